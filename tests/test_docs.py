@@ -9,9 +9,8 @@ import sys
 from pathlib import Path
 
 import pytest
-import typer
 
-from anonymizer.cli.app import app
+from anonymizer.cli.commands import SUMMARIES, load_command
 from anonymizer.policy import load_policy
 
 ROOT = Path(__file__).parents[1]
@@ -66,7 +65,7 @@ def test_the_readme_shows_what_the_tool_prints(cli):
 
 
 def test_every_command_and_option_is_documented():
-    commands = typer.main.get_command(app).commands
+    commands = {name: load_command(name) for name in SUMMARIES}
     names = [f"anonymizer {name}" for name in commands]
     names += [
         max(p.opts, key=len)

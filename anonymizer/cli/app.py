@@ -1,4 +1,4 @@
-"""The entry point: registers the commands, and turns every failure into one line and exit status 2."""
+"""The entry point: runs a command, and turns every failure into one line and exit status 2."""
 
 import gc
 import os
@@ -9,24 +9,19 @@ from typing import Annotated, NoReturn
 import typer
 
 from anonymizer import __version__
-from anonymizer.cli import attack, calibrate, canary, check, detect, evaluate, keygen, restore, run, train
+from anonymizer.cli.commands import LazyGroup
 from anonymizer.cli.messages import say
-from anonymizer.cli.plain_help import PlainCommand
 from anonymizer.errors import AnonymizerError
 
 app = typer.Typer(
     name="anonymizer",
+    cls=LazyGroup,
     help="De-identify text, offline. Detection is statistical, so review a sample before you release anything.",
     epilog="Example: cat note.txt | anonymizer run",
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (run, detect, check, keygen, restore, evaluate, canary, calibrate, attack, train):
-    command = getattr(module, module.__name__.rpartition(".")[2])
-    app.command(cls=PlainCommand, short_help=command.__doc__.partition("\n")[0], epilog=module.EXAMPLES)(
-        command
-    )
 
 
 @app.callback(invoke_without_command=True)

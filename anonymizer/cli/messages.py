@@ -2,8 +2,10 @@
 
 import sys
 from collections import defaultdict
+from typing import TYPE_CHECKING
 
-from anonymizer.batch.outcome import Summary
+if TYPE_CHECKING:
+    from anonymizer.batch.outcome import Summary
 
 _MOST_FIELDS = 30
 
@@ -16,7 +18,7 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def show_problems(summary: Summary) -> None:
+def show_problems(summary: "Summary") -> None:
     for warning in summary.warnings:
         say(f"warning: {warning}")
     fields = defaultdict(list)
@@ -43,7 +45,7 @@ def show_problems(summary: Summary) -> None:
         )
 
 
-def show_totals(summary: Summary) -> None:
+def show_totals(summary: "Summary") -> None:
     counts = ", ".join(f"{label} {count:,}" for label, count in summary.counts.most_common())
     failed = f", {len(summary.failed):,} failed and left out" if summary.failed else ""
     resumed = f" ({summary.resumed:,} kept from the earlier run)" if summary.resumed else ""
