@@ -49,7 +49,8 @@ class Page:
         bitmap = self.handle.render(
             self._scale, may_draw_forms=False, draw_annots=annotations, rev_byteorder=True, prefer_bgrx=True
         )
-        picture: Image.Image = bitmap.to_pil().convert("RGB")
+        # In mode RGBX the picture shares the bitmap's buffer, which Python owns. A copy costs as much as drawing.
+        picture: Image.Image = bitmap.to_pil()
         bitmap.close()
         return picture
 

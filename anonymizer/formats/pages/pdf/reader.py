@@ -110,7 +110,8 @@ def _without_trusted_text(
     mask = unexplained.point(lambda level: 255 * (level > 0))
     for word in doubtful:
         ImageDraw.Draw(mask).polygon(word.box.grown(2).corners(), 255)
-    return Image.composite(picture, background or Image.new("RGB", picture.size, "white"), mask).convert("L")
+    ground = background or Image.new(picture.mode, picture.size, "white")
+    return Image.composite(picture, ground, mask).convert("L")
 
 
 def _differing_from_layer(read: list[Word], layer: list[LayerWord]) -> list[Word] | None:

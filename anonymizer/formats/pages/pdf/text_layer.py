@@ -8,7 +8,7 @@ import math
 import unicodedata
 from array import array
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,6 +45,11 @@ class _Style:
     font: str
     angle: int
     painted: bool
+
+
+# Plain tuples, because one is made for every letter of a file.
+_Sides = tuple[float, float, float, float]  # As in a `Box`.
+_Character = tuple[str, _Sides, State, _Style, bool]  # The last tells whether a space comes before it.
 
 
 def _upright_text_page(page: pypdfium2.PdfPage) -> pypdfium2.PdfTextPage:
@@ -88,55 +93,53 @@ class _Layer:
             )
         return self._styles[address]
 
-    def _glyphs(self) -> Iterator[tuple[int, Any, tuple[float, ...]]]:
-        """The index, text object and sides of each character that the page draws."""
+    def _glyphs(self) -> tuple[list[int], list[_Style], Spans, Spans]:
+        """The index and style of each character that the page draws, and where it lies across and down."""
         handle = self._handle
         if (count := pdfium.FPDFText_CountChars(handle)) > MAX_PAGE_CHARACTERS:
             raise InputError(f"it is over the limit of {MAX_PAGE_CHARACTERS:,} characters a page")
-        x0, x1, y0, y1 = (ctypes.c_double() for _ in range(4))
-        sides = [ctypes.byref(side) for side in (x0, x1, y0, y1)]
+        left, right, bottom, top = (ctypes.c_double() for _ in range(4))
+        pointers = [ctypes.byref(side) for side in (left, right, bottom, top)]
+        indexes, styles, sides = [], [], array("d")
         for index in range(count):
             item = pdfium.FPDFText_GetTextObject(handle, index)
             if item and not pdfium.FPDFText_IsGenerated(handle, index):
-                pdfium.FPDFText_GetCharBox(handle, index, *sides)
-                yield index, item, (x0.value, x1.value, y0.value, y1.value)
-
-    def characters(self) -> Iterator[tuple[str, Box, State, str] | None]:
-        """Each character with its box, state and font. None stands for a space."""
-        if not (glyphs := list(self._glyphs())):
-            return
+                pdfium.FPDFText_GetCharBox(handle, index, *pointers)
+                indexes.append(index)
+                styles.append(self._style(index, item))
+                sides.extend((left.value, right.value, bottom.value, top.value))
         a, b, c, d, e, f = self._to_pixels.get()
-        sides = np.array([sides for _, _, sides in glyphs])
-        xs, ys = sides[:, :2], sides[:, 2:]
-        across, down = np.sort(a * xs + c * ys + e), np.sort(b * xs + d * ys + f)
-        places = zip(across.tolist(), down.tolist(), _are_seen(self._ink, across, down), strict=True)
-        previous = -1
-        for (index, item, _), ((left, right), (top, bottom), seen) in zip(glyphs, places, strict=True):
-            if index != previous + 1:
-                yield None
-            previous = index
-            code = pdfium.FPDFText_GetUnicode(self._handle, index)
-            character = "-" if code == _LINE_END_HYPHEN else chr(code) if code < 0x110000 else "\ufffd"
-            if character.isspace() and min(right - left, bottom - top) < 2:
-                yield None
+        xs, ys = np.hsplit(np.array(sides).reshape(-1, 4), 2)
+        return indexes, styles, np.sort(a * xs + c * ys + e), np.sort(b * xs + d * ys + f)
+
+    def characters(self) -> Iterator[_Character]:
+        indexes, styles, across, down = self._glyphs()
+        if not indexes:
+            return
+        handle, previous = self._handle, -1
+        places = across.tolist(), down.tolist(), _are_seen(self._ink, across, down)
+        for index, style, (left, right), (top, bottom), seen in zip(indexes, styles, *places, strict=True):
+            letter, blank, meaningless = _letter(pdfium.FPDFText_GetUnicode(handle, index))
+            if blank and (right - left < 2 or bottom - top < 2):
                 continue
-            style, meaningless = self._style(index, item), _is_meaningless(character)
             if not style.painted:
                 state = State.UNPAINTED
             elif not seen:
                 state = State.COVERED
-            elif meaningless or pdfium.FPDFText_HasUnicodeMapError(self._handle, index):
+            elif meaningless or pdfium.FPDFText_HasUnicodeMapError(handle, index):
                 state = State.DOUBTFUL
             else:
                 state = State.SEEN
-            if character.isspace() and state is not State.DOUBTFUL:
-                yield None
+            if blank and state is not State.DOUBTFUL:
                 continue
-            box = Box(left, top, right, bottom)
+            sides = left, top, right, bottom
             if style.angle:
-                along, below = zip(*(turned(x, y, -style.angle) for x, y in box.corners()), strict=True)
-                box = Box(min(along), min(below), max(along), max(below), style.angle)
-            yield "\ufffd" if meaningless else character, box, state, style.font
+                along, below = zip(
+                    *(turned(x, y, -style.angle) for x, y in Box(*sides).corners()), strict=True
+                )
+                sides = min(along), min(below), max(along), max(below)
+            yield letter, sides, state, style, index != previous + 1
+            previous = index
 
 
 def _are_seen(ink: NDArray[np.uint8], across: Spans, down: Spans) -> list[bool]:
@@ -159,42 +162,61 @@ def _are_seen(ink: NDArray[np.uint8], across: Spans, down: Spans) -> list[bool]:
 
 
 @functools.lru_cache(maxsize=1024)
-def _is_meaningless(character: str) -> bool:
-    return character in " \ufffd" or unicodedata.category(character) in ("Cc", "Co", "Cn", "Cs")
+def _letter(code: int) -> tuple[str, bool, bool]:
+    """What to call a character, whether it is white space, and whether it says nothing about its glyph."""
+    character = "-" if code == _LINE_END_HYPHEN else chr(code) if code < 0x110000 else "\ufffd"
+    meaningless = character in " \ufffd" or unicodedata.category(character) in ("Cc", "Co", "Cn", "Cs")
+    return "\ufffd" if meaningless else character, character.isspace(), meaningless
 
 
-def _adjoins(word: Box, character: Box) -> bool:
-    reach = 1.5 * max(
-        word.bottom - word.top, character.bottom - character.top, character.right - character.left, 8
-    )
+def _adjoins(word: _Sides, character: _Sides) -> bool:
+    (word_left, word_top, word_right, word_bottom), (left, top, right, bottom) = word, character
+    reach = 1.5 * max(word_bottom - word_top, bottom - top, right - left, 8)
     return (
-        word.angle == character.angle
-        and character.left - word.right < reach
-        and word.left - character.right < reach
-        and character.top - word.bottom < reach / 2
-        and word.top - character.bottom < reach / 2
+        left - word_right < reach
+        and word_left - right < reach
+        and top - word_bottom < reach / 2
+        and word_top - bottom < reach / 2
     )
+
+
+def _around(word: _Sides, character: _Sides) -> _Sides:
+    """Without `min` and `max`, which are slow to call."""
+    (word_left, word_top, word_right, word_bottom), (left, top, right, bottom) = word, character
+    return (
+        left if left < word_left else word_left,
+        top if top < word_top else word_top,
+        right if right > word_right else word_right,
+        bottom if bottom > word_bottom else word_bottom,
+    )
+
+
+def _words(characters: Iterable[_Character]) -> list[LayerWord]:
+    words: list[LayerWord] = []
+    extents: list[_Sides] = []
+    cuts, angle = array("f"), 0
+    for letter, sides, state, style, spaced in characters:
+        glued = bool(words) and not spaced and angle == style.angle and _adjoins(extents[-1], sides)
+        if glued and words[-1].state is state and words[-1].font == style.font:
+            words[-1].text += letter
+            extents[-1] = _around(extents[-1], sides)
+        else:
+            cuts, angle = array("f"), style.angle
+            words.append(
+                LayerWord(letter, Box(*sides, angle), cuts, glued=glued, state=state, font=style.font)
+            )
+            extents.append(sides)
+        cuts.extend(sides[::2])
+    for word, extent in zip(words, extents, strict=True):
+        word.box = Box(*extent, word.box.angle)
+    return words
 
 
 def read_layer(
     page: pypdfium2.PdfPage, to_pixels: pypdfium2.PdfMatrix, ink: NDArray[np.uint8]
 ) -> list[LayerWord]:
     """`ink` is above zero where text changes the rendered page."""
-    words: list[LayerWord] = []
-    cuts, spaced = array("f"), True
-    for entry in _Layer(page, to_pixels, ink).characters():
-        if entry is None:
-            spaced = True
-            continue
-        character, box, state, font = entry
-        glued = not spaced and _adjoins(words[-1].box, box)
-        if glued and words[-1].state is state and words[-1].font == font:
-            words[-1].text += character
-            words[-1].box = words[-1].box.union(box)
-        else:
-            words.append(LayerWord(character, box, cuts := array("f"), glued=glued, state=state, font=font))
-        cuts.extend((box.left, box.right))
-        spaced = False
+    words = _words(_Layer(page, to_pixels, ink).characters())
     _level(words)
     _doubt_overprinted(words)
     for word, following in itertools.pairwise(words):

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import IO
 
-from PIL import Image, ImageChops
+from PIL import Image
 
 from anonymizer.formats.pages.redaction import Piece
 from anonymizer.formats.pages.words import turned
@@ -49,9 +49,8 @@ def _whole_words(pieces: Sequence[Piece]) -> list[Piece]:
 
 def _packed(picture: Image.Image, photographic: bool) -> tuple[str, bytes]:
     """The entries and the stream of an image object."""
-    red, green, blue = picture.split()
-    if not ImageChops.difference(red, green).getbbox() and not ImageChops.difference(red, blue).getbbox():
-        picture = red
+    red, green, blue = (picture.getchannel(channel) for channel in "RGB")
+    picture = red if red == green == blue else picture.convert("RGB")
     data, encoding = zlib.compress(picture.tobytes(), 3), "FlateDecode"
     if photographic:
         picture.save(jpeg := io.BytesIO(), "JPEG", quality=85)
