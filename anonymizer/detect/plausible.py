@@ -41,7 +41,11 @@ _AFTER_NAME = re.compile(rf"(?:[A-Z][a-z]+|{one_of(QUALIFICATIONS)}),? $")
 _ALL_HOURS = re.compile(
     r"(?:available|open|support|care|service|supervision|monitor\w*|runs?|running|staffed) $"
 )
-_PACKAGE = re.compile(r"(?:org|com|net|io|java|javax)(?:\.\w+){2,}(?<!\.com)(?<!\.org)(?<!\.net)")
+# A Java package is a host's name backwards. What ends as a host could is taken for one.
+_PACKAGE = re.compile(
+    r"(?:org|com|net|io|java|javax)(?:\.\w+)+"
+    r"\.(?!(?:[a-z]{2}|com|org|net|edu|gov|local|internal|intranet|corp|lan|home|private)$)\w+"
+)
 _OLDEST = 125
 
 

@@ -14,17 +14,17 @@ _COUNTER = re.compile(
     r"|duration|latency|pid|port|page|line|seq|sequence|build|version|epoch|timestamp|ts|limit|timeout|seed|rows)"
     r"""(?: of| is| was)?["']?[ :=]{1,3})$"""
 )
-_SYSTEMS = (
-    r"icd(?:-?\d\d?)?(?:-?cm|-?pcs)?|cpt|hcpcs|loinc|snomed(?: ct)?|ndc|rxnorm|drg"
-    r"|isbn|issn|pmid|rfc|iso|cve|cwe"
-)
+_SHORT_CODES = r"icd(?:-?\d\d?)?(?:-?cm|-?pcs)?|cpt|hcpcs|drg|rfc|iso|cwe"
+_LONG_CODES = r"loinc|snomed(?: ct)?|ndc|rxnorm|isbn|issn|pmid|cve"
 _CODE_SYSTEM = re.compile(
-    rf"(?<![a-z])(?:{_SYSTEMS}|error|errno|exit|status|http)(?: codes?)?[ :#=(-]{{1,3}}$"
+    rf"(?<![a-z])(?:{_SHORT_CODES}|{_LONG_CODES}|error|errno|exit|status|http)(?: codes?)?[ :#=(-]{{1,3}}$"
 )
 # A DOI goes by its shape, since the same letters stand for the date of an injury.
 _DOI = re.compile(r"10\.\d{4,5}/")
 # Record numbers can start with the same letters, so this must not overrule a cue such as "policy no.".
-PUBLIC_CODE = re.compile(rf"(?:{_SYSTEMS})[ :-]{{1,2}}[a-z]?\d")
+PUBLIC_CODE = re.compile(
+    rf"(?:{_SHORT_CODES})[ :-]{{1,2}}[a-z]?\d{{1,5}}(?:-\d\d?)?(?![-/]?\d)|(?:{_LONG_CODES})[ :-]{{1,2}}[a-z]?\d"
+)
 _VERSION = re.compile(
     r"(?:(?<![a-z])(?:v|ver|version|versions|release|build|firmware|fw|section|clause|paragraph|chapter|oid|kernel"
     r"""|driver|sdk|(?:upgraded?|updated?|bump(?:ed)?|downgraded?)(?: \S+){0,3} (?:to|from))\.?"""
