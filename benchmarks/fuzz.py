@@ -1,7 +1,8 @@
-"""Mutates the sample files and rewrites each mutant, under a cap on time and memory.
+"""Mutates the sample files and checks and rewrites each mutant, under a cap on time and memory.
 
 A refusal is fine. A fault is any other exception, a hang, a blow-up, or an output that cannot be read again.
-The same arguments give the same mutants. Pages are left out unless --only names them, since OCR is slow.
+The same arguments give the same mutants. The sample pages are left out unless --only names them, since OCR is
+slow; those of `page_mutants` need none.
 
 python -m benchmarks.fuzz [--rounds 200] [--seed 0] [--only GLOB] [--keep FOLDER]
 """
@@ -33,10 +34,12 @@ from anonymizer.batch.sources import Source
 from anonymizer.errors import DetectorError, InputError
 from anonymizer.pipeline import Pipeline
 from anonymizer.policy import Policy
+from benchmarks.page_mutants import mutated_page, page_seeds
 
 SAMPLES = Path(__file__).parents[1] / "sample_data"
 CPU_SECONDS, MEMORY_GROWTH, ADDRESS_SPACE = 5, 200 << 20, 4 << 30
-_PAGES = (".pdf", ".png", ".jpg", ".tif", ".tiff")
+_NEED_OCR = ("letter.pdf", "scan.png")
+_PAGE_STARTS = (b"%PDF", b"\x89PNG", b"\xff\xd8", b"II*")
 _LONGEST_RUN = 40_000
 _TOKEN = re.compile(rb"\w+|\s+|.", re.DOTALL)
 _VALUE = re.compile(rb'"[^"\n]*"|(?<=>)[^<]+|(?<=: )[^\r\n]+|(?<=[|,^])[^|,^\r\n]*|\d+')
@@ -72,6 +75,7 @@ def seeds() -> Iterator[tuple[str, bytes]]:
     yield from files.items()
     yield "visits.csv.gz", gzip.compress(files["visits.csv"], mtime=0)
     yield "both.zip", _zipped({name: files[name] for name in ("visits.csv", "refill.eml")})
+    yield from page_seeds()
 
 
 def _reshaped(root: Any, generator: random.Random) -> Any:
@@ -148,6 +152,8 @@ def _mutated_once(data: bytes, generator: random.Random) -> bytes:
 
 def mutated(data: bytes, generator: random.Random) -> bytes:
     """An archive mostly has one member changed, since its checksums would stop any other mutant at the door."""
+    if data.startswith(_PAGE_STARTS):
+        return mutated_page(data, generator, _mutated_once)
     if data.startswith(b"PK") and generator.random() < 0.85:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = {name: archive.read(name) for name in archive.namelist()}
@@ -164,16 +170,28 @@ def mutated(data: bytes, generator: random.Random) -> bytes:
 
 
 class _Job(FileJob):
-    def rewrite(self, source: IO[bytes], sink: IO[bytes]) -> None:
+    def __init__(self, names: NameScanner, name: str) -> None:
+        super().__init__(names, Source(Path(name), (name,)), lambda job, document: None)
+
+    def read(self, data: bytes, sink: IO[bytes] | None) -> None:
         """As `run`, but no exception is turned into a message."""
-        self._rewrite = True
-        self._process(self.name, source, DigestingSink(sink))  # type: ignore[arg-type]
+        self._rewrite = sink is not None
+        self._process(self.name, io.BufferedReader(io.BytesIO(data)), sink and DigestingSink(sink))  # type: ignore[arg-type]
 
 
 def _rewritten(names: NameScanner, name: str, data: bytes) -> bytes:
-    job = _Job(names, Source(Path(name), (name,)), lambda job, document: None)
-    job.rewrite(io.BufferedReader(io.BytesIO(data)), output := io.BytesIO())
+    _Job(names, name).read(data, output := io.BytesIO())
     return output.getvalue()
+
+
+def _check(names: NameScanner, name: str, data: bytes) -> None:
+    """`check` reads parts of a file that `run` only drops."""
+    try:
+        _Job(names, name).read(data, None)
+    except DetectorError:
+        raise
+    except InputError:
+        pass
 
 
 def _peak_bytes() -> int:
@@ -195,6 +213,7 @@ def verdict(names: NameScanner, name: str, data: bytes) -> str:
     signal.signal(signal.SIGPROF, _stop)
     signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
     try:
+        _check(names, name, data)
         output = _rewritten(names, name, data)
         _rewritten(names, name, output)
         result = "written"
@@ -225,7 +244,7 @@ def main() -> None:
     scanners = [NameScanner(Pipeline(Policy(models=("none",), mode=mode))) for mode in ("tag", "surrogate")]
     faults: set[str] = set()
     for name, data in seeds():
-        if not (fnmatch(name, arguments.only) if arguments.only else not name.endswith(_PAGES)):
+        if not (fnmatch(name, arguments.only) if arguments.only else name not in _NEED_OCR):
             continue
         for names in scanners:
             _rewritten(names, name, data)  # Loads what the format needs, outside the caps.

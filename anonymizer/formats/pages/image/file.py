@@ -34,7 +34,7 @@ def decoding() -> Iterator[None]:
             yield
     except Image.DecompressionBombError:
         require_few_pixels(math.inf, 1)
-    except (OSError, SyntaxError, ValueError, TypeError, EOFError, KeyError, struct.error, UserWarning):
+    except (OSError, SyntaxError, ValueError, TypeError, EOFError, LookupError, struct.error, UserWarning):
         raise InputError(_DAMAGED) from None
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import pikepdf
 
 from anonymizer.documents import Segment
+from anonymizer.errors import InputError
 from anonymizer.formats.pages.metadata import property_segment, readable, xml_segments
 
 # Strings that steer drawing, and mean nothing to a reader.
@@ -128,6 +129,13 @@ def attachments(structure: pikepdf.Pdf) -> Iterator[tuple[str, pikepdf.Object]]:
     yield from named.values()
 
 
+def _rectangle(sides: pikepdf.Object) -> pikepdf.Rectangle:
+    try:
+        return pikepdf.Rectangle(*map(float, sides.as_list()))
+    except (AttributeError, TypeError, ValueError):
+        raise InputError("a damaged annotation was not scanned; `run` drops it") from None
+
+
 def appearances(structure: pikepdf.Pdf) -> bytes | None:
     """A PDF with a page for each annotation that draws text or a picture, as a stamp or a signature does."""
     with pikepdf.new() as sheets:
@@ -139,7 +147,7 @@ def appearances(structure: pikepdf.Pdf) -> bytes | None:
             # These draw no more than their value or their colour.
             if (item.get("/FT") in ("/Tx", "/Ch") and "/V" in item) or "/QuadPoints" in item:
                 continue
-            box = pikepdf.Rectangle(*map(float, form.BBox.as_list()))
+            box = _rectangle(form.BBox)
             if min(box.width, box.height) >= 3 and max(box.width, box.height) <= 14_400:
                 sheet = sheets.add_blank_page(page_size=(box.width, box.height))
                 drawn = sheets.copy_foreign(form)

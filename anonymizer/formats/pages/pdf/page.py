@@ -9,6 +9,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 from PIL import Image, ImageDraw, ImageFilter
 
+from anonymizer.errors import InputError
 from anonymizer.formats.pages.intake import require_few_pixels
 from anonymizer.formats.pages.words import Bounds, Box
 
@@ -27,6 +28,11 @@ class Page:
         self.images = [item for item in self.objects if item.type == pdfium.FPDF_PAGEOBJ_IMAGE]
         self.points: tuple[float, float] = page.get_size()
         width, height = self.points
+        left, bottom, right, top = page.get_bbox()
+        if min(width, height, right - left, top - bottom) <= 0:
+            raise InputError(
+                "its crop box leaves nothing to show; open the PDF in a viewer and print it to a new one"
+            )
         require_few_pixels(width, height)
         dpi = SCAN_DPI if self.images and not self.texts else TEXT_DPI
         self._scale = min(dpi / 72, max(1, math.sqrt(_USUAL_PIXELS / (width * height))))
