@@ -26,7 +26,7 @@ class _Graph:
 
     def __init__(self, network: Network) -> None:
         self._weights = {name: value.detach().float().numpy() for name, value in network.state_dict().items()}
-        self._heads = network.size.heads
+        self._head_width = network.size.head_width
         self._nodes: list[onnx.NodeProto] = []
         self._initializers: list[onnx.TensorProto] = []
 
@@ -70,7 +70,8 @@ class _Graph:
         self._nodes.append(helper.make_node("DynamicQuantizeLinear", [states], [values, scale, zero]))
         weight, weight_scale = self._matrix(f"{name}.qkv")
         inputs = values, weight, self.constant(f"{name}.qkv.bias"), scale, weight_scale, "", zero
-        attended = self.node("QAttention", *inputs, num_heads=self._heads, domain=_FUSED)
+        heads = self._weights[f"{name}.mix.weight"].shape[1] // self._head_width
+        attended = self.node("QAttention", *inputs, num_heads=heads, domain=_FUSED)
         mixed = self._linear(f"{name}.mix", attended)
         states = self.add_and_norm(f"{name}.mix_norm", mixed, states)
         inner = self._linear(f"{name}.up", states)

@@ -25,6 +25,8 @@ _LEXICON_DROPOUT, _PIECE_DROPOUT = 0.08, 0.04
 
 OnStep = Callable[[int, int, float], None]
 """Receives the steps done, the steps in all, and the loss per piece."""
+Learn = Callable[[Network, Sequence[Example], float, float], float]
+"""Does what `add_gradient` does, for a loss of its own."""
 
 
 @dataclass(frozen=True)
@@ -66,20 +68,28 @@ def _word_losses(logits: Tensor, allowed: Tensor) -> Tensor:
     return (logits.logsumexp(-1) - logits.masked_fill(barred, -1e4).logsumexp(-1)) * (allowed > 0)
 
 
+@torch.no_grad()
+def most_doubtful(front_logits: Tensor, rows: Tensor, present: Tensor, share: float) -> Tensor:
+    """The positions, as many in each window, that the back layers are to read."""
+    doubt = (1 - front_logits.softmax(-1).amax(-1)) * (rows[..., GAP] > 0)
+    doubt = functional.max_pool1d(doubt[:, None], 2 * NEIGHBOURS + 1, 1, NEIGHBOURS)[:, 0] + doubt * 0.01
+    doubt[:, 0] = 2
+    doubt[torch.arange(len(doubt)), present.sum(1) - 1] = 2
+    count = min(rows.shape[1], max(12, round(rows.shape[1] * share)))
+    return doubt.masked_fill(~present, -1).topk(count).indices.sort().values
+
+
+def at_positions(values: Tensor, positions: Tensor) -> Tensor:
+    return values.gather(1, positions[..., None].expand(-1, -1, values.shape[-1]))
+
+
 def window_losses(
     network: Network, rows: Tensor, allowed: Tensor, present: Tensor, back_share: float
 ) -> Tensor:
     """The summed loss of each window, over both stages."""
     states, front_logits = network.read_front(rows, present)
-    with torch.no_grad():
-        doubt = (1 - front_logits.softmax(-1).amax(-1)) * (rows[..., GAP] > 0)
-        doubt = functional.max_pool1d(doubt[:, None], 2 * NEIGHBOURS + 1, 1, NEIGHBOURS)[:, 0] + doubt * 0.01
-        doubt[:, 0] = 2
-        doubt[torch.arange(len(doubt)), present.sum(1) - 1] = 2
-        count = min(rows.shape[1], max(12, round(rows.shape[1] * back_share)))
-        chosen = doubt.masked_fill(~present, -1).topk(count).indices.sort().values
-    back_states = states.gather(1, chosen[..., None].expand(-1, -1, states.shape[-1]))
-    back_logits = network.read_back(back_states, present.gather(1, chosen))
+    chosen = most_doubtful(front_logits, rows, present, back_share)
+    back_logits = network.read_back(at_positions(states, chosen), present.gather(1, chosen))
     return _word_losses(front_logits, allowed).sum(1) + _word_losses(
         back_logits, allowed.gather(1, chosen)
     ).sum(1)
@@ -96,14 +106,22 @@ def make_optimizer(network: Network, schedule: Schedule) -> torch.optim.AdamW:
     return torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
 
 
+def blur(rows: Tensor) -> None:
+    """Now and then a word looks unknown, so that context alone must serve, as it must for a rare name."""
+    rows[..., CLUSTER:] *= torch.rand(*rows.shape[:-1], 1) > _LEXICON_DROPOUT
+    rows[..., PIECE] *= torch.rand(rows.shape[:-1]) > _PIECE_DROPOUT
+
+
+def fastest_precision() -> torch.autocast:
+    """Half precision is about three times as fast where the processor has it, and far slower elsewhere."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+
+
 def add_gradient(network: Network, batch: Sequence[Example], back_share: float, divisor: float) -> float:
     """Add the gradient of the batch's loss, divided by `divisor`, to the parameters. Gives that loss."""
     rows, allowed, present = stack(batch)
-    # Now and then a word looks unknown, so that context alone must serve, as it must for a rare name.
-    rows[..., CLUSTER:] *= torch.rand(*present.shape, 1) > _LEXICON_DROPOUT
-    rows[..., PIECE] *= torch.rand(present.shape) > _PIECE_DROPOUT
-    # Half precision is about three times as fast where the processor has it, and far slower elsewhere.
-    with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+    blur(rows)
+    with fastest_precision():
         losses = window_losses(network, rows, allowed, present, back_share)
     loss = losses.sum() / divisor
     if not loss.isfinite():
@@ -158,7 +176,13 @@ def run_steps(
 
 
 def fit(
-    network: Network, examples: Sequence[Example], schedule: Schedule, checkpoint: Path, on_step: OnStep
+    network: Network,
+    examples: Sequence[Example],
+    schedule: Schedule,
+    checkpoint: Path,
+    on_step: OnStep,
+    *,
+    learn: Learn = add_gradient,
 ) -> None:
     """Make one pass over the examples, resuming from the checkpoint if there is one."""
     batches = make_batches(examples, schedule)
@@ -166,9 +190,7 @@ def fit(
 
     def take_step(step: int) -> float:
         torch.manual_seed(schedule.seed * 1_000_003 + step)
-        loss = add_gradient(
-            network, batches[step], BACK_SHARES[step % len(BACK_SHARES)], schedule.batch_pieces
-        )
+        loss = learn(network, batches[step], BACK_SHARES[step % len(BACK_SHARES)], schedule.batch_pieces)
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
         optimizer.zero_grad()

@@ -24,26 +24,33 @@ class Dimensions:
     front_layers: int
     back_layers: int
     tags: int
+    # What is left of a front layer's heads and inner units after pruning. None stands for all of them.
+    front_heads: int | None = None
+    front_inner: int | None = None
+
+    @property
+    def head_width(self) -> int:
+        return self.hidden // self.heads
 
 
 class Layer(nn.Module):
-    def __init__(self, size: Dimensions) -> None:
+    def __init__(self, size: Dimensions, heads: int | None = None, inner: int | None = None) -> None:
         super().__init__()
-        self.heads = size.heads
-        self.qkv = nn.Linear(size.hidden, 3 * size.hidden)
-        self.mix = nn.Linear(size.hidden, size.hidden)
+        self.heads, inner = heads or size.heads, inner or size.inner
+        self.qkv = nn.Linear(size.hidden, 3 * self.heads * size.head_width)
+        self.mix = nn.Linear(self.heads * size.head_width, size.hidden)
         self.mix_norm = nn.LayerNorm(size.hidden, eps=1e-12)
-        self.up = nn.Linear(size.hidden, size.inner)
-        self.down = nn.Linear(size.inner, size.hidden)
+        self.up = nn.Linear(size.hidden, inner)
+        self.down = nn.Linear(inner, size.hidden)
         self.down_norm = nn.LayerNorm(size.hidden, eps=1e-12)
 
     def forward(self, states: Tensor, present: Tensor) -> Tensor:
-        batch, length, width = states.shape
+        batch, length, _ = states.shape
         query, key, value = self.qkv(states).view(batch, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
         # Written out, because torch's fused attention is several times slower to train on a CPU.
         scores = (query * query.shape[-1] ** -0.5) @ key.transpose(2, 3)
         attended = (scores + (~present[:, None, None, :]).to(scores.dtype) * -1e4).softmax(dim=-1) @ value
-        states = self.mix_norm(states + self.mix(attended.transpose(1, 2).reshape(batch, length, width)))
+        states = self.mix_norm(states + self.mix(attended.transpose(1, 2).reshape(batch, length, -1)))
         result: Tensor = self.down_norm(states + self.down(functional.gelu(self.up(states))))
         return result
 
@@ -59,7 +66,9 @@ class Network(nn.Module):
             for rows in FEATURE_SIZES.values()
         )
         self.norm = nn.LayerNorm(size.hidden, eps=1e-12)
-        self.front = nn.ModuleList(Layer(size) for _ in range(size.front_layers))
+        self.front = nn.ModuleList(
+            Layer(size, size.front_heads, size.front_inner) for _ in range(size.front_layers)
+        )
         self.front_head = nn.Linear(size.hidden, size.tags)
         self.back = nn.ModuleList(Layer(size) for _ in range(size.back_layers))
         self.back_head = nn.Linear(size.hidden, size.tags)

@@ -15,8 +15,9 @@ from anonymizer.detect.ner.features import CLUSTER, FEATURE_SIZES, RESIDUAL
 from anonymizer.detect.ner.lexicon import BUNDLED_MODEL
 from anonymizer.train.base import from_bert, from_folder
 from anonymizer.train.export import export
-from anonymizer.train.loop import Schedule, fit
+from anonymizer.train.loop import OnStep, Schedule, add_gradient, fit
 from anonymizer.train.network import Network
+from models.ner.distil import Teacher, keep_back_layers
 from models.ner.mixture import Mixture
 from models.ner.templates import LABELS
 
@@ -45,6 +46,19 @@ def save(network: Network, folder: Path) -> None:
     export(network, folder, vocabulary_folder=BUNDLED_MODEL, description=description)
 
 
+def loss_printer() -> OnStep:
+    began = time.monotonic()
+    losses: list[float] = []
+
+    def show(done: int, total: int, loss: float) -> None:
+        losses.append(loss)
+        if done % 100 == 0:
+            seconds = time.monotonic() - began
+            print(f"{done}/{total} loss {np.mean(losses[-100:]):.4f} after {seconds:.0f} s", flush=True)
+
+    return show
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
@@ -53,24 +67,18 @@ def main() -> None:
     parser.add_argument("--pieces", type=int, required=True)
     parser.add_argument("--learning-rate", type=float, default=2.5e-4)
     parser.add_argument("--start", type=Path, help="a model folder to go on from, in place of the base")
+    parser.add_argument("--teacher", type=Path, help="a model folder to imitate, in place of the labels")
     arguments = parser.parse_args()
     torch.manual_seed(0)
     network = from_folder(arguments.start) if arguments.start else fresh_network(arguments.work)
     mixture = Mixture(arguments.corpora, arguments.work / "words.txt", arguments.round)
     examples = mixture.draw(arguments.pieces)
-    began = time.monotonic()
-    losses: list[float] = []
-
-    def show(done: int, total: int, loss: float) -> None:
-        losses.append(loss)
-        if done % 100 == 0:
-            print(
-                f"{done}/{total} loss {np.mean(losses[-100:]):.4f} after {time.monotonic() - began:.0f} s",
-                flush=True,
-            )
-
     schedule = Schedule(arguments.learning_rate, seed=arguments.round)
-    fit(network, examples, schedule, arguments.work / f"round{arguments.round}.pt", show)
+    learn = Teacher(from_folder(arguments.teacher)).teach if arguments.teacher else add_gradient
+    checkpoint = arguments.work / f"round{arguments.round}.pt"
+    if arguments.teacher:
+        keep_back_layers(network)
+    fit(network, examples, schedule, checkpoint, loss_printer(), learn=learn)
     save(network, arguments.work / f"round{arguments.round}")
 
 
