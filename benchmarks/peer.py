@@ -1,11 +1,15 @@
 """Presidio with en_core_web_lg, batched, with organizations switched on and its network defaults off.
 
-As a program, it prints its findings for the text on standard input: python -m benchmarks.peer PIPELINE
+As a program, it prints its findings for standard input, or for the field "text" of a JSON Lines file:
+
+python -m benchmarks.peer PIPELINE [FILE]
 """
 
+import json
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""
@@ -32,4 +36,5 @@ class Presidio:
 
 
 if __name__ == "__main__":
-    print(Presidio(sys.argv[1]).spans([sys.stdin.read()]))
+    lines = [line for name in sys.argv[2:] for line in Path(name).read_bytes().splitlines()]
+    print(Presidio(sys.argv[1]).spans([json.loads(line)["text"] for line in lines] or [sys.stdin.read()]))

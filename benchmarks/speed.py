@@ -30,6 +30,7 @@ OURS = [sys.executable, "-m", "anonymizer"]
 @dataclass
 class Measured:
     seconds: float
+    cpu_seconds: float
     megabytes: float  # The largest peak among the process and its workers.
 
 
@@ -45,7 +46,8 @@ def measure(command: Sequence[str | Path], stdin: str = "") -> Measured:
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return Measured(time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return Measured(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, megabytes)
 
 
 def median_seconds(command: Sequence[str | Path], stdin: str = "", times: int = ROUNDS) -> float:
@@ -95,6 +97,17 @@ def throughput(corpora: Path, pipeline: str, scale: float) -> Iterator[str]:
             yield row(
                 f"{what}, words per CPU second, {suite}", f"{target} × Presidio", figure, ratio >= target
             )
+
+
+def whole_commands(corpora: Path, pipeline: str) -> Iterator[str]:
+    for suite, name in SUITES.items():
+        path = corpora / name
+        ours = measure([*OURS, "detect", path, "--field", "text", "--jobs", "1"]).cpu_seconds
+        peer = measure([sys.executable, "-m", "benchmarks.peer", pipeline, path]).cpu_seconds
+        figure = f"{peer / ours:.1f} × ({ours:.1f} CPU seconds against {peer:.1f})"
+        yield row(
+            f"`detect` on the whole file, start included, {suite}", "4 × Presidio", figure, peer >= 4 * ours
+        )
 
 
 def write_records(path: Path, corpora: Path, words: float) -> None:
@@ -156,6 +169,7 @@ def main() -> None:
         for line in itertools.chain(
             jobs_and_memory(arguments.corpora, Path(work), arguments.scale),
             start_up(arguments.pipeline),
+            whole_commands(arguments.corpora, arguments.pipeline),
             throughput(arguments.corpora, arguments.pipeline, arguments.scale),
         ):
             print(line, flush=True)
