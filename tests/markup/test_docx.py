@@ -208,3 +208,40 @@ def test_controls_and_permissions_are_read_by_their_names(rewrite, letter_with):
     assert not re.search(rb"evoss|Okafor|>482<|>94<|4821\d", part)
     assert re.search(r"Chart \[MEDICAL_RECORD_\d\] was pulled", text_in(part))
     assert "Type it here" in text_in(part)
+
+
+def field(code, shown):
+    begin, middle, end = (
+        f'<w:r><w:fldChar w:fldCharType="{n}"/></w:r>' for n in ("begin", "separate", "end")
+    )
+    return begin + runs(code, tag="instrText") + middle + runs(shown) + end
+
+
+@pytest.mark.parametrize(
+    ("paragraph", "expected"),
+    [
+        (runs("MRN:") + "</w:p><w:p>" + runs("44718"), "MRN:[MEDICAL_RECORD_1]"),
+        (runs("Dear ") + field(" MERGEFIELD First_Name ", "Will"), "Dear  MERGEFIELD First_Name [PERSON_"),
+        (f'<w:fldSimple w:instr=" MERGEFIELD MRN ">{runs("44718")}</w:fldSimple>', "[MEDICAL_RECORD_"),
+        (field(" MERGEFIELD MRN ", "«MRN»"), " MERGEFIELD MRN «MRN»"),
+        (field(' ADDIN ZOTERO_ITEM {"family":"Hill","n":1}', "(1)"), '{"family":"[PERSON_'),
+    ],
+)
+def test_a_value_is_named_by_its_caption_or_field(rewrite, letter_with, paragraph, expected):
+    text = text_in(parts_of(rewrite("letter.docx", letter_with(paragraph)))["word/document.xml"])
+    assert not re.search("44718|Will|Hill", text)
+    assert re.sub(r"_\d", "_", expected) in re.sub(r"_\d", "_", text)
+
+
+def test_dates_that_only_programs_read_go_and_plotted_amounts_stay(rewrite, letter_with):
+    cache = '<c:numCache><c:formatCode>%s</c:formatCode><c:pt idx="0"><c:v>%s</c:v></c:pt></c:numCache>'
+    series = f"<c:cat>{cache % ('m/d/yyyy', 45356)}</c:cat><c:val>{cache % ('General', 4417023)}</c:val>"
+    letter = letter_with(
+        '<w:smartTag><w:smartTagPr><w:attr w:name="Month" w:val="3"/></w:smartTagPr></w:smartTag>',
+        ("word/chart.xml", "chart", "x/drawingml.chart+xml", f'<c:ser xmlns:c="c">{series}</c:ser>'),
+        ("word/tasks.xml", "tasks", "x/ms-office.tasks+xml", '<Event time="2021-03-03T10:00:00.1Z"/>'),
+    )
+    parts = parts_of(rewrite("letter.docx", letter))
+    assert text_in(parts["word/chart.xml"]) == "m/d/yyyyGeneral4417023"
+    assert parts["word/tasks.xml"] == b'<Event time="1970-01-01T00:00:00Z"/>'
+    assert b"Month" not in parts["word/document.xml"]

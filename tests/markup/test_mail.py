@@ -162,3 +162,63 @@ def test_a_damaged_message_can_be_skipped(cli, detection, samples, tmp_path):
     assert "message 1" in cli("run", "in.mbox", *detection).stderr
     result = cli("run", "in.mbox", "--on-error", "skip", *detection)
     assert (result.status, result.stdout.count("From MAILER-DAEMON")) == (2, 1)
+
+
+ORIGINAL = b"Dear Maria Okafor, we tried 617-555-0142 twice. Your SSN on file is 536-22-8174. Please ring.\n"
+
+
+@pytest.mark.parametrize("mark", ["", "> "])
+def test_base64_quoted_in_a_bounce_is_decoded(rewrite, assert_clean, mark):
+    quoted = "".join(f"{mark}{line}\n" for line in base64.encodebytes(ORIGINAL).decode().split())
+    output = rewrite("mail.eml", f"{HEAD}\nThe original:\n\n{quoted}\nSorry\n")
+    _, block, ending = parse(output).get_content().split("\n\n")
+    assert_clean(decoded := base64.b64decode(block))
+    assert decoded.startswith(b"Dear [PERSON_1], we tried")
+    assert (block.startswith(mark), ending) == (True, "Sorry\n")
+
+
+def test_quoted_headers_and_printable_text_in_a_bounce_are_decoded(rewrite):
+    original = (
+        "Subject: =?utf-8?b?TWFyaWEgT2thZm9y?=\nContent-Transfer-Encoding: quoted-printable\n\n"
+        "Zo=C3=AB Marchetti at the caf=C3=A9, 536-2=\n2-8174\n"
+    )
+    body = parse(rewrite("mail.eml", f"{HEAD}\nThe original:\n{original}")).get_content()
+    assert "Subject: [PERSON_1]\n" in body
+    assert body.endswith("[PERSON_2] at the caf=C3=A9, [US_SSN_1]=\n\n")
+
+
+def test_a_damaged_enclosed_message_is_removed_and_reported(rewrite, assert_clean, cli, detection):
+    enclosed = f"{HEAD}Content-Type: multipart/mixed; boundary=c\n\n--c\n\nDear Maria Oka"
+    parts = f"--b\n\nIt failed\n--b\nContent-Type: message/rfc822\n\n{enclosed}\n--b--\n"
+    output = rewrite("mail.eml", f"{HEAD}Content-Type: multipart/report; boundary=b\n\n{parts}")
+    assert_clean(output)
+    assert b"It failed" in output
+    assert "attachment removed: an enclosed message: is cut short" in rewrite.stderr
+    assert cli("check", "mail.eml", *detection).status == 2
+
+
+@pytest.mark.parametrize("kind", ["html", "xml"])
+def test_an_attached_page_is_read_in_the_character_set_of_its_part(rewrite, kind):
+    page = "<p>Zoë Marchetti called: été</p>".encode("cp850")
+    message = message_with(page, "text", kind, filename=f"a.{kind}", params={"charset": "cp850"})
+    (attachment,) = parse(rewrite("mail.eml", message)).iter_attachments()
+    assert attachment.get_content().lstrip("\ufeff") == "<p>[PERSON_1] called: été</p>"
+
+
+@pytest.mark.parametrize("label", ["windows-874", "x-sjis", "windows-31j", "x-mac-roman", "iso-8859-8-i"])
+def test_other_names_of_character_sets(rewrite, label):
+    output = rewrite("mail.eml", f"{HEAD}Content-Type: text/plain; charset={label}\n\nMaria Okafor\n")
+    assert output.endswith(b"\n\n[PERSON_1]\n")
+
+
+def test_spam_verdicts_and_times_in_seconds_go(rewrite):
+    output = rewrite("mail.eml", f"{HEAD}X-Spam-Report: to mokafor\nX-Timestamp: 1709660419\n\nHello\n")
+    assert (parse(output)["X-Spam-Report"], parse(output)["X-Timestamp"]) == (None, "[DATE_TIME_1]")
+
+
+def test_a_message_in_a_mailbox_starts_where_a_header_follows(rewrite, tmp_path):
+    entry = "From a@example.org Tue, 05 Mar 2024 11:40:19 -0600\nSubject: Hours\n\n%s\n\n"
+    rewrite("in.mbox", entry % "Note\n\nFrom noon to 12:30 2024 prices hold\nas agreed" + entry % "Bye")
+    first, second = (message.get_payload() for message in mailbox.mbox(tmp_path / "out.mbox"))
+    assert "From noon to 12:30 2024 prices hold" in first
+    assert second == "Bye\n"

@@ -72,3 +72,59 @@ def test_restore_gives_a_link_back_as_it_was_spelt(rewrite, cli, tmp_path):
     result = cli("restore", "out.html", "-o", "back.html", *secrets)
     assert result.status == 0, result.stderr
     assert (tmp_path / "back.html").read_text(encoding="utf-8") == page
+
+
+def table(*rows):
+    return (
+        "<table>" + "".join(f"<tr><td>{row.replace('|', '</td><td>')}</td></tr>" for row in rows) + "</table>"
+    )
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.xml"])
+@pytest.mark.parametrize(
+    ("content", "replaced"),
+    [
+        (table("Bed|Age", "A|%s", "B|53"), ("94", "[AGE_1]")),
+        (table("Age|%s", "Bed|97"), ("94", "[AGE_1]")),
+        (table("Printed list|Page one", "Note|MRN", "ok|%s"), ("44718", "[MEDICAL_RECORD_1]")),
+        (table("Patient|Visit", "Surname|MRN", "%s|"), ("Hill", "[PERSON_1]")),
+        (table("Last name|%s", "City|", "Sex|F"), ("Lee, Jo", "[PERSON_1]")),
+        (table("Topic|Channel", "Billing|Phone", "Refund|%s"), ("Chat", "Chat")),
+        (
+            table("Bed|MRN|Note", "A||ok", "%s|ok").replace("<td>A", '<td rowspan="2">A'),
+            ("44718", "[MEDICAL_RECORD_1]"),
+        ),
+    ],
+)
+def test_a_cell_is_named_by_its_heading(rewrite, name, content, replaced):
+    page = f"<?xml version='1.0'?><text>{content}</text>" if name == "a.xml" else content
+    assert rewrite(name, page % replaced[0]).decode() == page % replaced[1]
+
+
+def test_a_sheet_saved_as_xml_by_excel(rewrite):
+    sheet = (
+        '<Workbook xmlns:ss="urn:schemas-x"><Table>'
+        "<Row><Cell><Data>Dose</Data></Cell><Cell><Data>Surname</Data></Cell></Row>"
+        '<Row><Cell ss:Index="2"><Data>%s</Data></Cell></Row></Table></Workbook>'
+    )
+    assert rewrite("a.xml", sheet % "Hill").decode() == sheet % "[PERSON_1]"
+
+
+@pytest.mark.parametrize(
+    ("page", "value", "tag"),
+    [
+        ("<p>MRN:</p><p>%s</p><p>44719</p>", "44718", "[MEDICAL_RECORD_1]"),
+        ("<div>MRN</div><div>%s</div>", "44718", "[MEDICAL_RECORD_1]"),
+        ('<input name="age" value="%s"><input name="age" value="53">', "94", "[AGE_1]"),
+        ('<script>p = {"age": %s, "size": 94}</script>', "94", '"[AGE_1]"'),
+        ('<a href="/patients/%s/page/44719">a</a>', "44718", "%5BMEDICAL_RECORD_1%5D"),
+    ],
+)
+def test_a_value_is_named_by_what_stands_before_it(rewrite, page, value, tag):
+    assert rewrite("a.html", page % value).decode() == page % tag
+
+
+def test_a_contact_card_in_a_link_is_removed(rewrite):
+    card = "data:text/vcard,BEGIN:VCARD%0AN;ENCODING=QUOTED-PRINTABLE:=4F=6B=61"
+    assert rewrite("a.html", f'<a href="{card}">a</a>') == b'<a href="data:text/vcard,">a</a>'
+    assert "contact card" in rewrite.stderr

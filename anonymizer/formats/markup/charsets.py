@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import re
 
 from anonymizer.errors import InputError
 
@@ -15,7 +16,7 @@ WIDE_STARTS = {
 }
 _WESTERN = {"ascii", "iso8859-1", "cp1252"}
 # Labels that mail programs use for a wider set than the one they name.
-_WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "ks_c_5601-1987": "cp949", "iso-8859-8-i": "iso-8859-8"}
+_WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "ks_c_5601-1987": "cp949", "windows-31j": "cp932"}
 _UNDECLARED = {"", "unknown-8bit", "x-unknown", "default", "unicode"}
 
 
@@ -36,9 +37,15 @@ def _candidates(data: bytes, label: str) -> list[str]:
     if data.startswith(codecs.BOM_UTF8):
         return ["utf-8"]
     try:
-        name = "ascii" if label in _UNDECLARED else codecs.lookup(_WIDER.get(label, label)).name
+        name = "ascii" if label in _UNDECLARED else _codec_name(label)
     except (LookupError, ValueError):
         raise InputError("declares a character set that is not known; save it as UTF-8") from None
     if name in _WESTERN:
         return ["ascii"] if data.isascii() else ["utf-8", "cp1252", "latin-1"]
     return [name]
+
+
+def _codec_name(label: str) -> str:
+    """Python knows "windows-874" as "cp874", "x-sjis" as "sjis" and "iso-8859-8-i" as "iso-8859-8"."""
+    label = re.sub(r"\A(?:x-)+|-[ie]\Z", "", label)
+    return codecs.lookup(_WIDER.get(label) or re.sub(r"\A(?:windows|win|dos|cp)-(?=\d+\Z)", "cp", label)).name

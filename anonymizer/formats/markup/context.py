@@ -1,7 +1,6 @@
-"""What the names of elements and the neighbours of a table's cell say about a value."""
+"""What the name of an element, or a caption in front of it, says about a value."""
 
 import re
-from dataclasses import dataclass, field
 
 from anonymizer.detect.hints import label_for_field, meaning_of_field, tidy_field_name
 
@@ -17,7 +16,7 @@ _LABELS = {name: label for label, names in _MARKUP_NAMES.items() for name in nam
 _THING = re.compile(
     r"(?:drug|medication|material|product|item|test|condition|field|column|property|type)s?\Z"
 )
-_VALUE = re.compile(r"\d\d|[@\[*]|[A-Z]\w*,? [A-Z]")
+_SECONDS_SINCE_1970 = re.compile(r"1\d{9}(?:\d{3}|\.\d+)?")
 _NO_VALUE = re.compile(r"\W*(?:true|false|null|none|yes|no|n/?a|unknown)?\W*", re.IGNORECASE)
 
 
@@ -33,10 +32,28 @@ def names_an_age(name: str) -> bool:
     return meaning is not None and meaning.kind == "AGE"
 
 
+def is_telling(name: str) -> bool:
+    return names_a_field(name) or names_an_age(name)
+
+
+def caption_for(before: str, value: str) -> str | None:
+    """The paragraph before a value, where it is no more than the value's name. A menu is a list of such names."""
+    before = before.strip()
+    is_caption = before.endswith(":") or any(map(str.isdigit, value[:_LONGEST_VALUE]))
+    is_value = len(value) <= _LONGEST_VALUE and not value.rstrip().endswith(":")
+    return before if is_caption and is_value and is_telling(before) else None
+
+
 def label_for(name: str | None, value: str) -> str | None:
     """The label of the whole value, where its name leaves no doubt."""
     if not name or len(value := value.strip()) > _LONGEST_VALUE or _NO_VALUE.fullmatch(value):
         return None
+    if (
+        _SECONDS_SINCE_1970.fullmatch(value)
+        and (meaning := meaning_of_field(name))
+        and meaning.kind == "DATE_TIME"
+    ):
+        return meaning.kind
     tidy = tidy_field_name(name)
     return None if tidy in _AMBIGUOUS else _LABELS.get(tidy) or label_for_field(name)
 
@@ -48,44 +65,3 @@ def hint_within(parent: str | None, name: str) -> str:
     if parent and name == "name" and (label_for(parent, name) or _THING.search(tidy_field_name(parent))):
         return parent
     return name
-
-
-@dataclass
-class Table:
-    """Follows a table cell by cell, to name each cell by the one to its left or by its column's heading."""
-
-    _headings: list[str] | None = None
-    _row: list[str] = field(default_factory=list)
-
-    def start_row(self) -> None:
-        # A first row of one cell is a title.
-        if self._headings is None and sum(map(bool, self._row)) > 1:
-            # In "Name | Jane Doe" the first cell names its neighbour, not its column.
-            is_form = any(_VALUE.search(cell) and not names_a_field(cell) for cell in self._row[1::2])
-            is_form &= names_a_field(self._row[0]) and len(self._row) in (2, 4)
-            self._headings = [] if is_form or self._row[0].endswith(":") else self._row
-        self._row = []
-
-    def start_cell(self, span: int = 1) -> None:
-        self._row += [""] * max(1, min(span, 64))
-
-    def hint(self, text: str) -> str | None:
-        """Note the text of the current cell, and give its name."""
-        if not self._row:
-            return None
-        column = len(self._row) - 1
-        self._row[column] = self._row[column] or text.strip()[: _LONGEST_NAME + 1]
-        if names_a_field(text.strip()) or text.rstrip().endswith(":"):
-            return None
-        left = self._row[column - 1] if column else ""
-        above = self._headings[column] if self._headings and column < len(self._headings) else ""
-        if names_a_field(above):
-            return above
-        if len(left) <= _LONGEST_NAME and (left.endswith(":") or (column % 2 and names_a_field(left))):
-            return left
-        return None
-
-    @property
-    def in_first_row(self) -> bool:
-        """There a neighbour may be another heading, so it is a hint and no more."""
-        return self._headings is None

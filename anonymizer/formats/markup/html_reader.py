@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from anonymizer.errors import InputError
 from anonymizer.formats.markup import scripts
 from anonymizer.formats.markup.attributes import read_attribute
-from anonymizer.formats.markup.context import Table, label_for, names_a_field
+from anonymizer.formats.markup.context import caption_for, is_telling
 from anonymizer.formats.markup.runs import Draft, Escape, Run, decoded_runs, gap, text_of
 from anonymizer.formats.markup.seams import parted_inline
+from anonymizer.formats.markup.table_cells import Table, count_in
 
 if TYPE_CHECKING:
     from anonymizer.formats.markup.values import Values
@@ -91,6 +92,7 @@ class _Reader:
         self._block = "text"
         self._hint: str | None = None
         self._term: str | None = None  # The last <dt> or <label>, which names what follows it.
+        self._before = ""  # The text of the last block, unless a cell has begun since.
         self._tables: list[Table] = []
         self._preformatted = False
 
@@ -127,10 +129,10 @@ class _Reader:
         runs, self._runs = parted_inline(self._runs, self._source), []
         if (text := text_of(runs)).strip():
             field, hint, table = self._prefix + self._block, self._hint, self._tables[-1:]
-            in_table = table[0].hint(text) if table else None
-            if in_table and not hint:
-                label = None if table[0].in_first_row else label_for(in_table, text)
-                self._draft.add(runs, field, hint=in_table, label=label)
+            nearby, label = table[0].hint_and_label(text) if table else (None, None)
+            nearby, self._before = nearby or caption_for(self._before, text), text
+            if nearby and not hint:
+                self._draft.add(runs, field, hint=nearby, label=label)
             elif "<" in text:
                 self._draft.add(runs, field, hint=hint)
             else:
@@ -178,11 +180,11 @@ class _Reader:
         elif name == "tr" and self._tables:
             self._tables[-1].start_row()
         elif name in ("td", "th") and self._tables:
-            span = named.get("colspan", "")[:3]
-            self._tables[-1].start_cell(int(span) if span.isdecimal() else 1)
+            self._tables[-1].start_cell(*(count_in(named.get(span, "")) for span in ("colspan", "rowspan")))
+            self._before = ""
         elif name == "dd":
             self._hint = self._term
-        elif name not in _BLOCKS and names_a_field(local := name.rpartition(":")[2].replace("last", "last ")):
+        elif name not in _BLOCKS and is_telling(local := name.rpartition(":")[2].replace("last", "last ")):
             self._hint = local
 
     def _attributes(self, token: re.Match[str]) -> list[tuple[str, list[Run]]]:
@@ -233,7 +235,7 @@ class _Reader:
 
 def _named_by(attributes: dict[str, str], *keys: str) -> str | None:
     names = (attributes.get(key, "").rpartition(":")[2] for key in keys)
-    return next((name for name in names if names_a_field(name)), None)
+    return next((name for name in names if is_telling(name)), None)
 
 
 def _is_stray(name: str, token: re.Match[str]) -> bool:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote, unquote
 
-from anonymizer.formats.markup.runs import Draft, Escape, Run, decoded_runs
+from anonymizer.formats.markup.context import label_for
+from anonymizer.formats.markup.runs import Draft, Escape, Run, decoded_runs, gap
 from anonymizer.policy import Policy
 
 _ENCODED = re.compile(
@@ -23,6 +24,8 @@ _STOCK_NAME = re.compile(
     r"|(?:Picture|Image|Text Box|Frame|Shape|Rectangle|Chart|(?:Word)?Section) ?\d*|Mso[A-Z]\w+|gmail_[a-z]+)"
 )
 _WEB = re.compile(r"\s*(?:(?:https?|ftps?|wss?):)?//\S|\s*www\.", re.IGNORECASE)
+# Such as /patients/4471913/chart.
+_RECORD_IN_PATH = re.compile(r"(?<![^/])([A-Za-z]{2,20}?)s?/([A-Za-z-]{0,4}\d[\w-]*+)")
 _CONTACT = re.compile(r"\s*(?:(mailto)|tel|sms|fax|callto):([^?]*)\??", re.IGNORECASE)
 
 
@@ -57,7 +60,17 @@ def read_link(draft: Draft, runs: Sequence[Run], field: str, policy: Policy | No
         address = decoded_runs(source, *contact.span(2), _ENCODED_IN_ADDRESS, unquote, _escape)
         link.add(address, field, label="EMAIL_ADDRESS" if contact[1] else "PHONE_NUMBER", prose=False)
         start = contact.end()
-    link.add(word_runs(source, start, _escape if "?" in source else _escape_whole), field, prose=False)
+    escape = _escape if "?" in source else _escape_whole
+    words: list[Run] = []
+    for record in _RECORD_IN_PATH.finditer(source, start):
+        if label := label_for(f"{record[1]} id", record[2]):
+            link.add([Run(*record.span(2), record[2], escape)], field, label=label, prose=False)
+            words += (
+                *decoded_runs(source, start, record.start(2), _ENCODED, _decode, escape),
+                gap(record.end()),
+            )
+            start = record.end()
+    link.add(words + word_runs(source, start, escape), field, prose=False)
 
 
 def word_runs(source: str, start: int = 0, escape: Escape = _escape) -> list[Run]:

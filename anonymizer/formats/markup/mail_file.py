@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import itertools
 import re
 from collections.abc import Iterator
 from typing import IO
@@ -13,13 +14,15 @@ from anonymizer.formats.markup import html_file
 from anonymizer.formats.markup.archives import MAX_MEMBER_BYTES, read_whole
 from anonymizer.formats.markup.charsets import WIDE_STARTS, decode_text
 from anonymizer.formats.markup.mail_message import MessageReader
+from anonymizer.formats.markup.mail_part import HEADER
 from anonymizer.formats.markup.members import Members
 from anonymizer.formats.markup.values import Values
 from anonymizer.formats.registry import peek
 
 # The line that starts a message in a mailbox repeats its sender and date, and must keep this shape.
 _NEUTRAL_START = b"From MAILER-DAEMON Thu Jan  1 00:00:00 1970"
-_START = re.compile(rb"From \S.{0,300}? \d\d?:\d\d(?::\d\d)? (?:\S+ )?\d{4}\b|From (?:- ?|\S+@\S+)?\r?\n")
+# Programs spell its date in many ways, and not all quote a body's "From ", so a header must follow it.
+_START = re.compile(rb"From (?=.{0,300}\b\d{4}\b)\S.{0,300}? \d\d?:\d\d|From (?:- ?|\S+@\S+)?\r?\n")
 
 
 def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
@@ -52,8 +55,9 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
 
 def _messages(source: IO[bytes]) -> Iterator[tuple[bytes, bytes]]:
     start, message = source.readline(MAX_MEMBER_BYTES), io.BytesIO()
-    while line := source.readline(MAX_MEMBER_BYTES):
-        if _START.match(line):
+    lines = iter(lambda: source.readline(MAX_MEMBER_BYTES), b"")
+    for line, following in itertools.pairwise(itertools.chain(lines, [b""])):
+        if _START.match(line) and HEADER.match(following):
             yield start, message.getvalue()
             start, message = line, io.BytesIO()
         elif message.write(line) and message.tell() >= MAX_MEMBER_BYTES:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from anonymizer.documents import Segment
 from anonymizer.errors import InputError
 from anonymizer.formats.markup.charsets import decode_text
-from anonymizer.formats.markup.context import label_for, names_a_field, names_an_age
+from anonymizer.formats.markup.context import is_telling, label_for
 from anonymizer.formats.markup.runs import Draft, Run
 from anonymizer.formats.markup.values import PLACEHOLDER_DOMAIN, Values
 
@@ -27,13 +27,13 @@ _ROUTES = re.compile(r"(?:x-)?received|[\w-]+-(?:ip|mta|host|hostname|server|hel
 # Signatures and digests would confirm a guess at the original, and the rest are encoded or no longer true.
 _REMOVED = re.compile(
     r"[\w-]*(?:signature|authentication-results|antispam)[\w-]*|arc-[\w-]+|received-spf|autocrypt[\w-]*|(?:x-)?face"
-    r"|thread-index|content-(?:md5|length)|lines|x-(?:ms|gm|google)-[\w-]+"
+    r"|thread-index|content-(?:md5|length)|lines|x-(?:ms|gm|google)-[\w-]+|x-r?spam[\w-]*"
 )
 _TECHNICAL = re.compile(r"[\d. ]{1,5}(?:\(\w+\))?")
 _OPAQUE = re.compile(r"(?<![A-Za-z\d+/])(?=[A-Za-z+/]{0,40}\d)[A-Za-z\d+/]{32}")
 _WORD = r"=\?([^?\s*]{1,40})(?:\*[\w-]+)?\?([bBqQ])\?([^?]*+)\?="
 _ENCODED_WORD = re.compile(_WORD)
-_ENCODED_WORDS = re.compile(rf"{_WORD}(?:\s*+{_WORD})*+")
+ENCODED_WORDS = re.compile(rf"{_WORD}(?:\s*+{_WORD})*+")
 _ADDRESS_TOKEN = re.compile(
     rf"""(?P<word>{_WORD})|"(?P<quoted>(?:[^"\\]|\\.)*+)"?(?P<domain>@[^\s,;<>]+)?|<(?P<address>[^>]*+)>?"""
     r"""|\((?P<comment>[^)]*+)\)?|(?P<end>[,;:])|(?:\[[^\]\[]*+\]|[^\s"<(,;:])++|\s++"""
@@ -60,7 +60,7 @@ def decode_words(value: str) -> str:
         by_charset = itertools.groupby(_ENCODED_WORD.finditer(words[0]), lambda word: word[1].lower())
         return "".join(decode_text(b"".join(map(_bytes_of, group)), name)[0] for name, group in by_charset)
 
-    return _ENCODED_WORDS.sub(decode, value)
+    return ENCODED_WORDS.sub(decode, value)
 
 
 def _bytes_of(word: re.Match[str]) -> bytes:
@@ -105,7 +105,7 @@ def read_header(values: Values, name: str, value: str) -> NewValue | None:
         values.flag(text, name, "ID")
         return None
     hint = None if is_prose else key.removeprefix("x-")
-    is_named = bool(hint and (names_a_field(hint) or names_an_age(hint)))
+    is_named = bool(hint and is_telling(hint))
     draft = Draft(text, values.segments)
     if is_route:
         _read_route(draft, name)

@@ -5,13 +5,14 @@ import itertools
 import re
 from collections.abc import Callable
 
-from anonymizer.errors import InputError
+from anonymizer.errors import DetectorError, InputError
 from anonymizer.formats.markup.charsets import decode_text
 from anonymizer.formats.markup.html_file import declared_charset
 from anonymizer.formats.markup.html_reader import read_html
 from anonymizer.formats.markup.mail_encodings import decode_body, encode_body, fitting_encoding
 from anonymizer.formats.markup.mail_headers import NewValue, decode_header, decode_words, folded, read_header
 from anonymizer.formats.markup.mail_part import STRUCTURE, Part, split_part
+from anonymizer.formats.markup.mail_text import read_plain_body
 from anonymizer.formats.markup.runs import Draft, Run
 from anonymizer.formats.markup.values import Values, extension_for
 
@@ -23,10 +24,6 @@ Writer = Callable[[], bytes]
 _KEPT_PARAMETERS = {"charset", "format", "delsp", "method", "type", "report-type", "reply-type"}
 _ENCRYPTED = {"multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"}
 _HEADER_BLOCKS = {"message/delivery-status", "message/disposition-notification", "text/rfc822-headers"}
-# These read as text, yet keep names in an encoding or a line folding of their own.
-_UNREADABLE = re.compile(
-    rb"\s*(?:BEGIN:V(?:CARD|CALENDAR)|-----BEGIN |\(This file must be converted)", re.IGNORECASE
-)
 _ARMOURED = re.compile(r"^[> ]*-----BEGIN PGP MESSAGE|^begin [0-7]{3} .+\r?\nM[ -`]{60}", re.MULTILINE)
 _OWN_BOUNDARY = re.compile(r"=_part_\d+_*")
 
@@ -34,11 +31,12 @@ _OWN_BOUNDARY = re.compile(r"=_part_\d+_*")
 class MessageReader:
     def __init__(self, values: Values, line_end: bytes) -> None:
         self._values, self._members, self._line_end = values, values.members, line_end
-        self._parts = 0
+        self._parts, self._is_past_limits = 0, False
 
     def read(self, data: bytes, depth: int = 0, default_type: str = "text/plain") -> Writer:
         self._parts += 1
-        if depth > MAX_DEPTH or self._parts > MAX_PARTS:
+        self._is_past_limits = depth > MAX_DEPTH or self._parts > MAX_PARTS
+        if self._is_past_limits:
             raise InputError(f"has parts past the limit of {MAX_PARTS:,}, or of {MAX_DEPTH} deep; split it")
         part = split_part(data, default_type)
         if part.type in _ENCRYPTED:
@@ -90,14 +88,32 @@ class MessageReader:
             return self._multipart(part, boundary, depth)
         data = decode_body(part.body, part.encoding)
         if part.type in ("message/rfc822", "message/global"):
-            self._name(part, name)
-            return self._encoded(part, data, self.read(data, depth + 1))
+            return self._enclosed(part, name, data, depth)
         if part.type in _HEADER_BLOCKS:
             self._name(part, name)
             return self._encoded(part, data, self._header_blocks(data))
         if part.type in ("text/plain", "text/html") and not name and part.disposition != "attachment":
             return self._encoded(part, data, self._text(part, data))
         return self._attachment(part, name, data)
+
+    def _enclosed(self, part: Part, name: str, data: bytes, depth: int) -> Writer:
+        """A bounce often returns the original cut short, which does not spoil the message around it."""
+        segments_before = len(self._values.segments)
+        try:
+            write = self.read(data, depth + 1)
+        except InputError as error:
+            if self._is_past_limits or isinstance(error, DetectorError):
+                raise
+            if self._members.rewrite:
+                del self._values.segments[segments_before:]
+            self._members.drop(f"an enclosed message: {error}")
+            return self._removed(part)
+        self._name(part, name)
+        return self._encoded(part, data, write)
+
+    def _removed(self, part: Part) -> Writer:
+        part.type, part.parameters, part.encoding, part.disposition = "text/plain", {}, "7bit", None
+        return lambda: REMOVED_NOTICE + self._line_end
 
     def _clean_parameters(self, part: Part, name: str) -> None:
         """Beside names they hold dates, sizes and ids, none of which is needed to read the part."""
@@ -173,7 +189,7 @@ class MessageReader:
             with self._values.nested():
                 read_html(self._values, draft, "html")
         elif data.strip() != REMOVED_NOTICE:
-            draft.add(_plain_runs(text, joined=part.parameters.get("delsp", "").lower() == "yes"), "body")
+            read_plain_body(self._values, draft, joined=part.parameters.get("delsp", "").lower() == "yes")
 
         def write() -> bytes:
             if (output := draft.output()) == text:
@@ -188,26 +204,27 @@ class MessageReader:
 
     def _attachment(self, part: Part, name: str, data: bytes) -> Writer:
         scanned = None
-        if _UNREADABLE.match(data) or part.type.endswith("-signature"):
-            self._members.drop("a signature, key, contact card or invitation, which cannot be scanned")
+        if part.type.endswith("-signature"):
+            self._members.drop("a signature, which cannot be scanned")
         else:
             known_as = name if "." in name else (name or "attachment") + extension_for(part.type)
-            scanned = self._members.handle(known_as, self._as_utf8(part, data))
+            scanned = self._values.read_file(known_as, self._as_utf8(part, data))
         if scanned is None:
-            part.type, part.parameters, part.encoding, part.disposition = "text/plain", {}, "7bit", None
-            return lambda: REMOVED_NOTICE + self._line_end
+            return self._removed(part)
         self._name(part, name)
         return self._encoded(part, data, lambda: scanned)
 
     def _as_utf8(self, part: Part, data: bytes) -> bytes:
         """An attachment's own format never sees the character set that the message declares for it."""
         charset = part.parameters.get("charset", "")
-        if part.type.startswith("text/") and part.type not in ("text/html", "text/xml") and charset:
+        is_html, is_xml = part.type == "text/html", part.type.endswith("xml")
+        if charset and (not declared_charset(data) if is_xml else part.type.startswith("text/")):
             with contextlib.suppress(InputError):
                 text, encoding = decode_text(data, charset)
                 if encoding not in ("ascii", "utf-8", "cp1252") and not text.startswith("\ufeff"):
                     part.parameters["charset"] = "utf-8"
-                    return text.encode(errors="replace")
+                    # The mark overrules whatever the page itself declares.
+                    return text.encode("utf-8-sig" if is_html else "utf-8", "replace")
         return data
 
     def _encoded(self, part: Part, data: bytes, write: Writer) -> Writer:
@@ -219,14 +236,3 @@ class MessageReader:
             return encode_body(output, part.encoding, self._line_end, is_text=part.type.startswith("text/"))
 
         return encode
-
-
-def _plain_runs(text: str, *, joined: bool) -> list[Run]:
-    """Read past quotation marks, and past the soft line breaks that may split a word in flowed text."""
-    runs: list[Run] = []
-    position = 0
-    for mark in re.finditer(r" \r?\n>*+ ?|\r?\n>[> ]*+" if joined else r"\r?\n>[> ]*+", text):
-        read_as = "" if mark[0][0] == " " else mark[0].replace(">", " ")
-        runs += Run(position, mark.start(), text[position : mark.start()]), Run(*mark.span(), read_as, None)
-        position = mark.end()
-    return [*runs, Run(position, len(text), text[position:])]

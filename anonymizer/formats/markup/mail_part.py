@@ -10,7 +10,7 @@ from anonymizer.formats.markup.mail_headers import decode_header
 
 MAX_HEADER_BYTES = 1 << 20
 _LONGEST_DESCRIPTION = 16_000  # The standard parser is slower than linear in it.
-_HEADER = re.compile(rb"([!-9;-~]++)[ \t]*+:([^\n]*+(?:\n[ \t][^\n]*+)*+)\n?")
+HEADER = re.compile(rb"([!-9;-~]++)[ \t]*+:([^\n]*+(?:\n[ \t][^\n]*+)*+)\n?")
 STRUCTURE = ("content-type", "content-disposition", "content-transfer-encoding")
 
 
@@ -69,7 +69,7 @@ def split_part(data: bytes, default_type: str = "text/plain") -> Part:
     headers, position = [], 0
     described = email.message.Message()
     described.set_default_type(default_type)
-    while header := _HEADER.match(data, position):
+    while header := HEADER.match(data, position):
         headers.append(header)
         if (position := header.end()) > MAX_HEADER_BYTES:
             raise InputError(
@@ -80,7 +80,7 @@ def split_part(data: bytes, default_type: str = "text/plain") -> Part:
                 raise InputError("a part's content type is repeated or overlong; export the message again")
             described[name] = decode_header(header[2])
     blank = re.compile(rb"\r?\n|\Z").match(data, position)
-    if not blank and (described or _HEADER.match(data, data.find(b"\n", position) + 1 or len(data))):
+    if not blank and (described or HEADER.match(data, data.find(b"\n", position) + 1 or len(data))):
         # Whatever follows could declare an encoding, so it cannot be taken for the body.
         raise InputError("a line among the headers is not a header; mend it, or export the message again")
     separator = blank[0] if blank else b""

@@ -35,7 +35,7 @@ _PROPERTY_KINDS = {
     "customProperties",
 }
 _NEUTRAL_NAME = re.compile(
-    r"(?:image|media|oleObject|a[fF][cC]hunk|Microsoft_(?:Excel|Word)_(?:Worksheet|Document))\d{0,5}\.\w+"
+    r"(?:image|media|oleObject|Microsoft_(?:Excel|Word)_(?:Worksheet|Document))\d{0,5}\.\w+"
 )
 GREY_PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGM4AwAAzgDN1GaQsAAAAABJRU5ErkJggg=="

@@ -4,7 +4,7 @@ import json
 import re
 from typing import TYPE_CHECKING
 
-from anonymizer.formats.markup.context import hint_within, label_for, names_a_field
+from anonymizer.formats.markup.context import hint_within, is_telling, label_for
 from anonymizer.formats.markup.links import is_stock_name, word_runs
 from anonymizer.formats.markup.runs import Draft, Run, decoded_runs, gap
 
@@ -86,7 +86,7 @@ def read_script(values: "Values", draft: Draft, field: str) -> None:
                 runs = decoded_runs(source, start, end, _SCRIPT_ESCAPE, _unescape_script, _escape_script)
                 if token[kind] not in _LINKED_DATA_KEYS:
                     values.read(draft, runs, field, hint)
-            elif len(token[0]) > 6 or (hint and names_a_field(hint)):
+            elif len(token[0]) > 6 or (hint and is_telling(hint)):
                 number = Run(start, end, token[0], _escape_number, whole=True)
                 draft.add([number], field, hint=hint, label=label_for(hint, token[0]), prose=False)
         if is_key:

@@ -20,6 +20,10 @@ from anonymizer.formats.markup.runs import Draft, Run, text_of
 
 MAX_NESTING = 12
 PLACEHOLDER_DOMAIN = "redacted.invalid"
+# These read as text, yet keep names in an encoding or a line folding of their own.
+_UNREADABLE = re.compile(
+    rb"\s*(?:BEGIN:V(?:CARD|CALENDAR)|-----BEGIN |\(This file must be converted)", re.IGNORECASE
+)
 _OWN_ID = re.compile(rf"[0-9a-f]{{32}}@{re.escape(PLACEHOLDER_DOMAIN)}")
 _DATA_URI = re.compile(r"\s*data:([\w.+/-]*)((?:;[^;,]*)*+),", re.IGNORECASE)
 _BASE64 = re.compile(r"\s*+(?:[A-Za-z0-9+/]{16,}+\s*+)++[A-Za-z0-9+/]*+={0,2}\s*")
@@ -73,12 +77,19 @@ class Values:
                 scripts.read_script(self, draft.inner(runs), field)
         elif _MARKUP.search(text):
             self.read_html(draft, runs, field)
-        elif (data := _encoded_file(text)) is not None:
-            scanned = self.members.handle("encoded data", data)
+        elif (data := encoded_file(text)) is not None:
+            scanned = self.read_file("encoded data", data)
             if scanned != data:
                 _replace_all(draft, runs, base64.b64encode(scanned or b"").decode())
         else:
             draft.add(runs, field, hint=hint, label=label_for(hint, text), prose=prose)
+
+    def read_file(self, name: str, data: bytes) -> bytes | None:
+        """The de-identified file, or None where it must be left out."""
+        if _UNREADABLE.match(data):
+            self.members.drop("a key, contact card or invitation, which cannot be scanned")
+            return None
+        return self.members.handle(name, data)
 
     def read_html(self, draft: Draft, runs: Sequence[Run], field: str) -> None:
         with self.nested():
@@ -107,7 +118,7 @@ class Values:
             self.members.drop("a data: link is damaged")
             scanned = None
         else:
-            scanned = self.members.handle(f"data{extension_for(uri[1])}", data)
+            scanned = self.read_file(f"data{extension_for(uri[1])}", data)
         # Other parameters can hold a file's name.
         kept = "".join(re.findall(r"(?i);(?:charset=[\w-]+|utf-?8|base64)(?=;|\Z)", uri[2]))
         if scanned != data or kept != uri[2]:
@@ -146,7 +157,7 @@ def _is_json(text: str) -> bool:
     return True
 
 
-def _encoded_file(text: str) -> bytes | None:
+def encoded_file(text: str) -> bytes | None:
     """The content of a value that is plainly base64."""
     if not _BASE64.fullmatch(text) or text.lower() == text or text.upper() == text:
         return None

@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass, field
 
-from anonymizer.formats.markup.context import Table, label_for, names_a_field, names_an_age
-from anonymizer.formats.markup.links import is_stock_name
+from anonymizer.formats.markup.charts import dates_and_quantities
+from anonymizer.formats.markup.context import caption_for, is_telling, label_for, names_an_age
 from anonymizer.formats.markup.runs import Run, gap, parted, text_of
+from anonymizer.formats.markup.table_cells import Table, count_in
 from anonymizer.formats.markup.values import Values
+from anonymizer.formats.markup.word_fields import is_stock, merged_column, read_field_code
 from anonymizer.formats.markup.xml_scanner import Attribute, Node, Xml
 
 _GAPS = {
@@ -19,8 +21,8 @@ _GAPS = {
     "pict": " ",
     "object": " ",
 }
-# Encoded copies of content, and the query that a letter was merged from.
-_REMOVED_ELEMENTS = {"fldData", "binData", "mailMerge", "ink"}
+# Encoded copies of content, the query that a letter was merged from, and what Word made of a name or date.
+_REMOVED_ELEMENTS = {"fldData", "binData", "mailMerge", "ink", "smartTagPr"}
 _REMOVED_ATTRIBUTES = {"gfxdata", "equationxml", "hash", "salt", "hashValue", "saltValue"}
 _DATES = {"date", "dateUtc", "fullDate"}  # Typed, so that a tag would make the file invalid.
 _LABELS = {
@@ -58,14 +60,14 @@ _TECHNICAL_ATTRIBUTES = {
 }
 _LAYOUT_TEXT = {"posOffset", "align", "pctWidth", "pctHeight", "pctPosHOffset", "pctPosVOffset", "formatCode"}
 _WORDY = re.compile(r"[^\W\d]{2},? [^\W\d]{2}|\w@\w")
-_STOCK_TEXT = re.compile(r"Office(?: Theme)?|LibreOffice|\W*(?:\d\W*)?|(?:%\d\W?)+|\d-\d")
 _STYLE_WORDS = set(
     """annotation balloon block body bullet caption char character characters closing comment contents continue date
     default emphasis endnote first footer footnote frame header heading html indent index intense line link list
     macro no normal note number paragraph plain preformatted quote reference signature spacing standard style
     subject subtitle subtle table text title toc anchor internet symbols unresolved mention""".split()
 )
-_FIELD_ARGUMENT = re.compile(r'\\[@#*]\s*(?:"[^"]*"|\S+)|\\\w\b|"(?P<quoted>[^"]*)"?|(?P<bare>[^\s"]+)')
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d[\d:.+Z-]*")
+_NEUTRAL_MOMENT = "1970-01-01T00:00:00Z"
 
 
 @dataclass
@@ -85,6 +87,11 @@ class _Control:
     earlier: int
 
 
+def _control(name: str | None, paragraph: _Paragraph | None) -> _Control | None:
+    held = paragraph or _Paragraph()
+    return _Control(name, paragraph, len(held.current), len(held.earlier)) if name else None
+
+
 class WordPart:
     """`gone` holds the ids of relationships to parts that were removed."""
 
@@ -94,6 +101,8 @@ class WordPart:
         self._tables: list[Table] = []
         self._instruction: list[Run] = []
         self._paragraphs = 0
+        self._before = ""  # The text of the last paragraph, unless a cell has begun since.
+        self._settled_points: set[int] = set()  # Where those of a chart start that are not read as text.
         self._controls: list[_Control | None] = []
         self._keeps_dates = values.job.policy.action_for("DATE_TIME") == "keep"
 
@@ -110,6 +119,8 @@ class WordPart:
 
     def _element(self, node: Node, parent: Node, paragraph: _Paragraph | None, change: str | None) -> None:
         local = node.local
+        if node.start in self._settled_points:
+            return
         attributes = list(self._xml.attributes(node))
         if local in _REMOVED_ELEMENTS or (self._gone and self._refers_to_removed(attributes)):
             self._remove(node.start, node.end, f"{self._name}.{local}", "ID")
@@ -125,14 +136,20 @@ class WordPart:
         elif local == "tr" and self._tables:
             self._tables[-1].start_row()
         elif local == "tc" and self._tables:
-            spans = [
-                self._xml.value(s, "val")[:3] for p in node.elements("tcPr") for s in p.elements("gridSpan")
-            ]
-            self._tables[-1].start_cell(int(spans[0]) if spans and spans[0].isdecimal() else 1)
+            spans = (self._xml.value(s, "val") for p in node.elements("tcPr") for s in p.elements("gridSpan"))
+            self._tables[-1].start_cell(count_in(next(spans, "")))
+            self._before = ""
+        elif parent.local == "ser":
+            self._chart_axis(node)
+        elif local == "fldSimple":
+            self._controls.append(_control(merged_column(self._xml.value(node, "instr")), paragraph))
         elif local == "fldChar":
+            column = merged_column(text_of(self._instruction))
             self._end_instruction()
             if (step := self._xml.value(node, "fldCharType")) == "begin":
                 self._start_control(node, paragraph)
+            elif step == "separate" and column and self._controls:
+                self._controls[-1] = _control(column, paragraph)
             elif step == "end":
                 self._end_control()
         elif local == "sdt":
@@ -143,18 +160,22 @@ class WordPart:
         self._children(node, paragraph, change)
         if local == "tbl":
             self._tables.pop()
-        elif local == "sdt":
+        elif local in ("sdt", "fldSimple"):
             self._end_control()
+
+    def _chart_axis(self, node: Node) -> None:
+        dates, quantities = dates_and_quantities(self._xml, node)
+        self._settled_points.update(point.start for point in dates + quantities)
+        for point in () if self._keeps_dates else dates:
+            self._remove(point.start, point.end, f"{self._name}.v", "DATE_TIME")
 
     def _start_control(self, node: Node, paragraph: _Paragraph | None) -> None:
         settings = [s for kind in ("sdtPr", "ffData") for e in node.elements(kind) for s in e.elements()]
         names = (self._xml.value(s, "val") for s in settings if s.local in ("alias", "tag", "name"))
-        name = next((name for name in names if names_a_field(name) or names_an_age(name)), None)
-        if name is None or any(s.local == "showingPlcHdr" for s in settings):
-            self._controls.append(None)
-        else:
-            held = paragraph or _Paragraph()
-            self._controls.append(_Control(name, paragraph, len(held.current), len(held.earlier)))
+        is_empty = any(s.local == "showingPlcHdr" for s in settings)
+        self._controls.append(
+            None if is_empty else _control(next(filter(is_telling, names), None), paragraph)
+        )
 
     def _end_control(self) -> None:
         """A value inside a sentence becomes a segment of its own where its name gives a label."""
@@ -165,6 +186,8 @@ class WordPart:
             around.current[control.current :], around.earlier[control.earlier :], around.has_deletions
         )
         runs = value.current or value.earlier
+        if text_of(runs) == f"«{control.name}»":  # A letter that has not been merged yet.
+            return
         label = label_for(control.name, text_of(runs))
         if label or (runs and names_an_age(control.name)):
             around.current[control.current :] = around.earlier[control.earlier :] = [gap(runs[0].start)]
@@ -207,8 +230,9 @@ class WordPart:
         paragraph, record = _Paragraph(), self._paragraphs
         self._children(node, paragraph, change)
         text, table = text_of(parted(paragraph.current)), self._tables[-1] if self._tables else None
-        hint = table.hint(text) if table and text.strip() else None
-        label = label_for(hint, text) if table and not table.in_first_row else None
+        hint, label = table.hint_and_label(text) if table and text.strip() else (None, None)
+        if text.strip():
+            hint, self._before = hint or caption_for(self._before, text), text
         if not label and (name := self._control_name):
             hint, label = name, label_for(name, text)
         self._add(paragraph, record, hint, label)
@@ -230,16 +254,7 @@ class WordPart:
         self._field_code(runs)
 
     def _field_code(self, runs: list[Run]) -> None:
-        """Such as HYPERLINK "mailto:jane@example.org" \\o "Write to Jane"."""
-        code, field = self._draft.inner(runs), f"{self._name}.field"
-        for index, argument in enumerate(_FIELD_ARGUMENT.finditer(code.source)):
-            kind = argument.lastgroup
-            if kind is None or _is_stock(argument[kind]):
-                continue
-            if index or not (argument[kind].isalpha() and argument[kind].isupper()):
-                text = [Run(*argument.span(kind), argument[kind], _without_quotes)]
-                is_link = " " not in argument[kind] or re.search(r"[/\\]", argument[kind])
-                (self._values.read_link if is_link else self._values.read)(code, text, field)
+        read_field_code(self._values, self._draft.inner(runs), f"{self._name}.field")
 
     def _attribute(self, node: Node, parent: Node, attribute: Attribute) -> None:
         local, element = attribute.local, node.local
@@ -252,11 +267,17 @@ class WordPart:
             )
             return
         text = self._xml.source[attribute.start : attribute.end]
+        if _MOMENT.fullmatch(text):
+            # Such as when a task was set, which the file must state.
+            if text != _NEUTRAL_MOMENT and not self._keeps_dates:
+                self._draft.replace(attribute.start, attribute.end, _NEUTRAL_MOMENT)
+                self._values.flag(text, field, "DATE_TIME")
+            return
         if element in _TECHNICAL_ELEMENTS or (element == "name" and self._is_stock_style(parent, text)):
             return
         is_link = local in _LINK_ATTRIBUTES or (local == "name" and element == "bookmarkStart")
         is_name = (local == "name" and element in _NAMED) or (local == "val" and element in _TEXT_IN_VAL)
-        if (is_link or is_name) and _is_stock(text):
+        if (is_link or is_name) and is_stock(text):
             return
         if local in _LABELS:
             self._draft.add(self._xml.attribute_runs(attribute), field, label=_LABELS[local], prose=False)
@@ -269,9 +290,7 @@ class WordPart:
             if element in _CONTROL_VALUES and not text.startswith("Choose an item"):
                 hint = self._control_name or hint
             runs = self._xml.attribute_runs(attribute)
-            self._values.read(
-                self._draft, runs, field, hint if names_a_field(hint) or names_an_age(hint) else None
-            )
+            self._values.read(self._draft, runs, field, hint if is_telling(hint) else None)
 
     def _is_stock_style(self, element: Node, name: str) -> bool:
         """Word marks many of its own styles as custom, such as "Footer Char"."""
@@ -287,14 +306,6 @@ class WordPart:
     def _remove(self, start: int, end: int, field: str, label: str) -> None:
         self._draft.replace(start, end)
         self._values.flag(self._xml.source[start:end], field, label)
-
-
-def _is_stock(name: str) -> bool:
-    return is_stock_name(name) or bool(_STOCK_TEXT.fullmatch(name))
-
-
-def _without_quotes(text: str) -> str:
-    return re.sub(r'["\\]', "", text)
 
 
 def _is_number(text: str) -> bool:

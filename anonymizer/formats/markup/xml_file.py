@@ -10,11 +10,12 @@ from anonymizer.formats.job import Job
 from anonymizer.formats.markup import MAIL, PAGE, html_file, scripts
 from anonymizer.formats.markup.archives import read_whole
 from anonymizer.formats.markup.attributes import read_attribute, read_vocabulary
-from anonymizer.formats.markup.context import hint_within, label_for, names_a_field
+from anonymizer.formats.markup.context import hint_within, is_telling, label_for
 from anonymizer.formats.markup.html_reader import INLINE
 from anonymizer.formats.markup.members import Members
 from anonymizer.formats.markup.runs import Draft, Run, gap, text_of
 from anonymizer.formats.markup.seams import parted_inline
+from anonymizer.formats.markup.table_cells import Table, count_in
 from anonymizer.formats.markup.values import Values
 from anonymizer.formats.markup.xml_scanner import MAX_MARKUP_BYTES, Node, Xml, decode_xml, escape_comment
 
@@ -38,6 +39,9 @@ _DOCTYPE_PART = re.compile(
     re.DOTALL,
 )
 _LONGEST_PATH = 200
+# The tables of XHTML, CDA, DocBook, Excel 2003 and OpenDocument.
+_TABLES, _ROWS = {"table", "informaltable"}, {"tr", "row", "table-row"}
+_CELLS = {"td", "th", "entry", "cell", "table-cell", "covered-table-cell"}
 
 
 def read_xml(values: Values, xml: Xml, field: str = "", between: Callable[[], None] = lambda: None) -> None:
@@ -48,6 +52,7 @@ def read_xml(values: Values, xml: Xml, field: str = "", between: Callable[[], No
 class _Reader:
     def __init__(self, values: Values, xml: Xml, between: Callable[[], None]) -> None:
         self._values, self._xml, self._draft, self._between = values, xml, xml.draft, between
+        self._tables: list[Table] = []
         self._on_page: set[int] = set()  # Where the elements of XHTML, SVG and Word start.
         if xml.root.local in ("svg", "html") or _PAGE_NAMESPACE.search(xml.source):
             self._find_page_elements(xml.root, {"": xml.root.local in ("svg", "html")})
@@ -77,6 +82,7 @@ class _Reader:
     def read(self, element: Node, path: str, parent: str, inherited: str | None) -> None:
         hint = self._hint(element, parent, inherited)
         self._attributes(element, path, hint)
+        opens_table = self._follow_table(element, parent)
         own = self._xml.runs(element)
         children = list(element.elements())
         has_text = bool(text_of(own).strip("\ufeff \t\r\n"))
@@ -85,7 +91,11 @@ class _Reader:
             read(self._values, self._draft.inner(own), path)
         elif has_text or self._is_formatted_text(element, children):
             runs = parted_inline(self._flow(element, path), self._xml.source)
-            self._values.read(self._draft, runs, path, hint, prose=True)
+            nearby, label = self._tables[-1].hint_and_label(text_of(runs)) if self._tables else (None, None)
+            if nearby and not (hint and label_for(hint, text_of(runs))):
+                self._draft.add(runs, path, hint=nearby, label=label)
+            else:
+                self._values.read(self._draft, runs, path, hint, prose=True)
             children = []
         for node in element.children:
             if node.kind == "start" and children:
@@ -93,6 +103,27 @@ class _Reader:
                 self._between()
             else:
                 self._aside(node, path)
+        if opens_table:
+            self._tables.pop()
+
+    def _follow_table(self, element: Node, parent: str) -> bool:
+        """Says whether the element opens a table."""
+        name = element.local.lower()
+        if name in _TABLES:
+            self._tables.append(Table())
+        elif self._tables and name in _ROWS:
+            self._tables[-1].start_row()
+        elif self._tables and name in _CELLS and parent.lower() in _ROWS:
+
+            def count(attribute: str, default: int) -> int:
+                return count_in(self._xml.value(element, attribute), default)
+
+            self._tables[-1].start_cell(
+                count("colspan", count("number-columns-repeated", 1)) + count("MergeAcross", 0),
+                count("rowspan", 1) + count("MergeDown", 0) + count("morerows", 0),
+                at=count("Index", 0),
+            )
+        return name in _TABLES
 
     def _hint(self, element: Node, parent: str, inherited: str | None) -> str | None:
         name = element.local
@@ -100,10 +131,10 @@ class _Reader:
             return inherited
         if (hint := hint_within(parent, name)) != name:
             return hint
-        if element.name and not names_a_field(name):
+        if element.name and not is_telling(name):
             # As in <field name="mrn">.
             given = (self._xml.value(element, key) for key in ("name", "key"))
-            return next((key for key in given if names_a_field(key)), name)
+            return next((key for key in given if is_telling(key)), name)
         return name
 
     def _flow(self, element: Node, path: str) -> list[Run]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from anonymizer.documents import Segment
 from anonymizer.errors import InputError
 from anonymizer.formats.job import Job
+from anonymizer.formats.markup.charts import shows_a_date
 from anonymizer.formats.markup.runs import Run, apply_patches, spread, text_of
 from anonymizer.formats.markup.xml_scanner import Node, Xml, escape_text
 from anonymizer.formats.records.json_syntax import NUMBER
@@ -16,7 +17,6 @@ from anonymizer.formats.records.typed_values import new_date
 from anonymizer.formats.records.xlsx_parts import text_runs
 
 _DATE_FORMATS = {*range(14, 18), 22, *range(27, 32), 36, *range(50, 59)}
-_NOT_FORMAT_LETTERS = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')
 _POSITION = re.compile(r"([A-Z]{1,3})(\d{1,7})")
 _DAMAGED = "has a cell that cannot be read; open the file and save it again"
 
@@ -65,8 +65,7 @@ def date_styles(xml: Xml) -> set[int]:
     formats = set(_DATE_FORMATS)
     for group in xml.root.elements("numFmts"):
         for node in group.elements():
-            letters = _NOT_FORMAT_LETTERS.sub("", xml.value(node, "formatCode")).lower()
-            change = formats.add if re.search("[yd]|mmm", letters) else formats.discard
+            change = formats.add if shows_a_date(xml.value(node, "formatCode")) else formats.discard
             change(whole_number(xml, node, "numFmtId"))
     styles = (node for group in xml.root.elements("cellXfs") for node in group.elements())
     return {n for n, node in enumerate(styles) if whole_number(xml, node, "numFmtId") in formats}
