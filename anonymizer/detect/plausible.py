@@ -37,6 +37,8 @@ _TITRE = re.compile(r"1[/:](?!19|20)\d{3,}")
 # In running text these are mitral regurgitation, multiple sclerosis and diabetic retinopathy at a sentence's end.
 _AFTER_CONDITION = re.compile(r"[a-z]{2} (?:MR|MS|DR)\. $")
 _STOCK_PHRASE = re.compile(r"\b(?:d\.o\.b|n/a|(?:dd|mm|yy|yyyy)(?:[/.-](?:dd|mm|yy|yyyy)){1,2})\b")
+# Alone in a heading, these look to the model like a name.
+_FIELD_ACRONYMS = frozenset({"MRN", "DOB", "SSN", "NPI", "IBAN"})
 _AFTER_NAME = re.compile(rf"(?:[A-Z][a-z]+|{one_of(QUALIFICATIONS)}),? $")
 _ALL_HOURS = re.compile(
     r"(?:available|open|support|care|service|supervision|monitor\w*|runs?|running|staffed) $"
@@ -65,6 +67,8 @@ def is_drug(text: Text, start: int, end: int) -> bool:
 
 def is_stock_phrase(text: Text, start: int, end: int) -> bool:
     """Or part of one, or letters after a name. Two such letters could be initials."""
+    if text.text[start:end] in _FIELD_ACRONYMS:
+        return True
     if end - start > 2 and text.text[start:end] in QUALIFICATIONS:
         return bool(_AFTER_NAME.search(text.text, max(0, start - 24), start))
     phrases = _STOCK_PHRASE.finditer(text.lower, max(0, start - 10), start + 12)

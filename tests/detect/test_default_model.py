@@ -73,3 +73,8 @@ def test_other_languages_get_a_warning(cli, tmp_path, text, flags, warns):
     result = cli("run", *flags, "--report", "audit.json", stdin=text)
     assert ("not English" in result.stderr) == warns
     assert ("not English" in (tmp_path / "audit.json").read_text()) == warns
+
+
+@pytest.mark.parametrize("heading", ["MRN", "NPI"])
+def test_a_lone_heading_is_no_name(heading):
+    assert TOOL.detect(heading) == []
