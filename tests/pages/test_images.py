@@ -203,3 +203,52 @@ def test_when_tesseract_fails_or_overruns(cli, print_lines, monkeypatch, tmp_pat
     assert_refused(cli, "a.png", "Tesseract failed")
     monkeypatch.setattr(tesseract, "TIME_LIMIT", 0)
     assert_refused(cli, "a.png", "OCR took over the limit")
+
+
+def page_with(print_lines, extra):
+    """Enough plain print that one more line of any kind is a small part of it."""
+    page = Image.new("RGB", (900, 1100), "white")
+    page.paste(print_lines(*[LINES[0]] * 6))
+    page.paste(extra, (20, 450))
+    return page
+
+
+@pytest.mark.parametrize(("angle", "ink", "size"), [(45, "black", 30), (-30, "red", 64), (30, "#e4e4e4", 30)])
+def test_slanted_print_is_painted_over(cli, reader, print_lines, angle, ink, size):
+    stamp = print_lines(PHONE, ink=ink, size=size).crop((0, 0, 9 * size, 3 * size))
+    stamp = stamp.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
+    page_with(print_lines, stamp).save("a.png", **DPI)
+    assert cli("check", "a.png", *RULES).status == 2
+
+    def straightened(name):
+        part = Image.open(name).crop((20, 450, 20 + stamp.width, 450 + stamp.height))
+        ImageOps.autocontrast(part.rotate(-angle, Image.Resampling.BICUBIC, fillcolor="white")).save(
+            "part.png"
+        )
+        return reader.sight("part.png")
+
+    assert "555" in straightened("a.png")
+    assert not set(straightened(redact(cli, "a.png"))) & set("0123456789")
+    assert cli("check", "out-a.png", *RULES).status == 0
+
+
+@pytest.mark.parametrize(
+    ("ink", "paper"), [("#e6e6e6", "white"), ("yellow", "white"), ("#ff0032", "#009600")]
+)
+def test_pale_and_coloured_print_beside_black_is_read(cli, print_lines, ink, paper):
+    page_with(print_lines, print_lines(LINES[1], ink=ink, paper=paper)).save("a.png", **DPI)
+    assert found(cli, "a.png") == {(PHONE, 1)}
+    assert PHONE not in {text for text, _ in found(cli, redact(cli, "a.png"))}
+
+
+@pytest.mark.parametrize("angle", [9, -96.5])
+def test_a_skewed_scan_in_two_columns_is_read_straight(cli, reader, samples, angle):
+    scan = Image.open(samples / "scan.png").convert("L")
+    scan.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=255).save("a.png", **DPI)
+    assert "(415) 555-0132" in {text for text, _ in found(cli, "a.png")}
+    Image.open(redact(cli, "a.png")).rotate(
+        -angle, Image.Resampling.BICUBIC, expand=True, fillcolor=255
+    ).save("b.png")
+    sight = reader.sight("b.png")
+    assert "amoxicillin 500 mg" in sight
+    assert not [value for value in ("4417", "023", "415", "555", "example") if value in sight]

@@ -414,3 +414,16 @@ def test_options_that_cannot_be_honoured_are_refused(cli, option):
     assert (result.status, result.data) == (2, b"")
     assert option[0] in result.stderr
     assert "pdf" in result.stderr.lower()
+
+
+def test_letters_that_are_spaced_out_make_words(redact, reader):
+    letters = "".join(
+        line(letter, 90, 20 + 10 * n) for n, letter in enumerate(f"CALL {PHONE}") if letter != " "
+    )
+    redact(build(line(OPENING) + letters))
+    assert reader.text("out.pdf").endswith("[PHONE_NUMBER_1]")
+
+
+def test_a_space_that_takes_no_room_parts_no_word(found):
+    build("BT /F 11 Tf 20 120 Td [(Write to marga ) 278 (ret@example.org)] TJ ET").save("in.pdf")
+    assert found() == {("margaret@example.org", None)}

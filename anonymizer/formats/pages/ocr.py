@@ -8,12 +8,13 @@ import statistics
 import unicodedata
 from dataclasses import replace
 
-from PIL import Image, ImageOps, ImageStat
+from PIL import Image, ImageChops, ImageOps, ImageStat
 
 from anonymizer.errors import InputError
 from anonymizer.formats.pages import tesseract
 from anonymizer.formats.pages.marks import Marks
-from anonymizer.formats.pages.words import Box, Point, Reading, Word, lines, merge, turned
+from anonymizer.formats.pages.reading_order import merge
+from anonymizer.formats.pages.words import Box, Point, Reading, Word, lines, turned
 from anonymizer.labels import ALL_LABELS
 
 # Tesseract's confidence, from 0 to 100. Words below UNSURE are painted over. Only those below ILLEGIBLE
@@ -22,13 +23,20 @@ SURE, UNSURE, ILLEGIBLE = 70, 55, 45
 MAX_UNSURE_SHARE = 0.3
 _ANGLES = 0, 90, 270, 180
 _MANY_WORDS = 100
+_HALO = 4  # Pixels around a letter, in which blur and compression leave pale edges.
+_COLOURED = 24  # Grey levels between a colour's plane and its brightness.
 _LOOK_ALIKES = str.maketrans("1i|0", "lllo")
 _MISREAD_TAG = re.compile(r"[\[({|]([A-Z][A-Z_]{1,24}?)[_.-]*([0-9Il]{0,4}?)[\])}|J]+([.,;:]?)")
 
 
 def read_picture(picture: Image.Image, marks: Marks) -> Reading:
     """`picture` is grey, and `marks` are its own."""
-    words = [word for word in _read_best_way_up(picture, marks) if marks.are_within(word.box)]
+    writing = marks.writing()
+    words = [word for word in _read_best_way_up(picture, writing) if marks.are_within(word.box)]
+    slanted = [box for box in writing if box.angle and not _is_read_well(box, words)]
+    words = [word for word in words if not any(box.holds(word.box.middle()) for box in slanted)]
+    for box in slanted:
+        marks.dismiss(box)
     sure = [word for word in words if word.confidence >= UNSURE]
     for word in sure:
         marks.dismiss(word.box)
@@ -43,7 +51,39 @@ def read_picture(picture: Image.Image, marks: Marks) -> Reading:
     for word in words:
         if not is_illegible(word):
             marks.dismiss(word.box)
-    return Reading(words, marks.writing(), marks.remain())
+    return Reading(words, slanted + marks.writing(), marks.remain())
+
+
+def _is_read_well(line: Box, words: list[Word]) -> bool:
+    """Of steeply slanted print OCR makes scraps, and is sure of some."""
+    within = [word for word in words if line.holds(word.box.middle())]
+    return _confidence(within) >= SURE + 10 and sum(word.box.width for word in within) > 0.7 * line.width
+
+
+def with_pale_print(picture: Image.Image, reading: Reading) -> Reading:
+    """Add print that is pale beside the other ink, or differs from its ground in colour alone.
+
+    Level marks that give no sure word are let be: most are creases, or the other side showing through.
+    """
+    words, unread = reading.words, reading.unread
+    for plane in _colour_planes(picture):
+        marks = Marks(plane, pale=True)
+        for box in [word.box for word in words] + unread:
+            marks.dismiss(box.grown(_HALO))
+        boxes = marks.writing()
+        unread = unread + [box for box in boxes if box.angle]
+        for found in _read_overlooked(plane, [box for box in boxes if not box.angle]):
+            found = [word for word in found if marks.are_within(word.box)]
+            words = merge(words, found)
+            for word in found:
+                marks.dismiss(word.box)
+    return replace(reading, words=words, unread=unread)
+
+
+def _colour_planes(picture: Image.Image) -> list[Image.Image]:
+    grey = picture.convert("L")
+    planes = picture.convert("RGB").split() if len(picture.getbands()) > 2 else ()
+    return [grey, *(p for p in planes if any(ImageChops.difference(p, grey).histogram()[_COLOURED:]))]
 
 
 def require_legible(reading: Reading) -> None:
@@ -78,8 +118,8 @@ def _confidence(words: list[Word]) -> float:
     return sum(len(w.text) * w.confidence for w in words) / max(1, sum(len(w.text) for w in words))
 
 
-def _read_best_way_up(picture: Image.Image, marks: Marks) -> list[Word]:
-    attempts, written = [], sum(map(_area, marks.writing()))
+def _read_best_way_up(picture: Image.Image, writing: list[Box]) -> list[Word]:
+    attempts, written = [], sum(map(_area, writing))
     for angle in _ANGLES:
         attempts.append(words := _read(picture, angle, tesseract.PAGE_LAYOUT))
         enough = len(words) > _MANY_WORDS or sum(_area(word.box) for word in words) > written / 3
@@ -92,7 +132,9 @@ def _read_overlooked(picture: Image.Image, boxes: list[Box]) -> list[list[Word]]
     """The sure words in each direction. The best comes first: read the wrong way up, print gives sure nonsense."""
     if not boxes:
         return []
-    left, top, right, bottom = functools.reduce(Box.union, boxes).grown(20).bounds()
+    left, top, right, bottom = (
+        functools.reduce(Box.union, (Box(*b.bounds()) for b in boxes)).grown(20).bounds()
+    )
     sheet = _only(picture, boxes).crop((left, top, min(right, picture.width), min(bottom, picture.height)))
     attempts = []
     for angle in _ANGLES:

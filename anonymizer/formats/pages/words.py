@@ -2,14 +2,14 @@
 
 import itertools
 import math
+import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
 Point = tuple[float, float]
 Bounds = tuple[int, int, int, int]
+_LEAST_SPACED_LETTERS = 5
 
 
 def turned(x: float, y: float, angle: int) -> Point:
@@ -49,6 +49,13 @@ class Box(NamedTuple):
             max(0, math.ceil(max(xs))),
             max(0, math.ceil(max(ys))),
         )
+
+    def middle(self) -> Point:
+        return turned((self.left + self.right) / 2, (self.top + self.bottom) / 2, self.angle)
+
+    def holds(self, point: Point) -> bool:
+        x, y = turned(*point, -self.angle)
+        return self.left <= x <= self.right and self.top <= y <= self.bottom
 
     def grown(self, margin: float) -> "Box":
         return Box(
@@ -100,6 +107,18 @@ def lines(words: Sequence[Word]) -> Iterator[list[Word]]:
             start = end
 
 
+def join_spaced_letters(words: Sequence[Word]) -> None:
+    """Read "5 5 5 - 0 1 6 6" as one word, where letters are spaced out or stand in the boxes of a form."""
+    for is_letter, group in itertools.groupby(words, lambda word: len(word.text) == 1):
+        for run in lines(list(group)) if is_letter else ():
+            if len(run) >= _LEAST_SPACED_LETTERS:
+                gaps = [after.box.left - word.box.right for word, after in itertools.pairwise(run)]
+                height = max(word.box.height for word in run)
+                widest = min(1.6 * statistics.median(gaps), 1.5 * height)
+                for word, gap in zip(run[1:], gaps, strict=True):
+                    word.glued |= gap <= widest
+
+
 def _wrapped(words: Sequence[Word]) -> set[int]:
     """The words after which a line ends only for want of room. Detectors take a line end as a boundary."""
     runs, wrapped, end = list(lines(words)), set(), -1
@@ -142,57 +161,3 @@ def text_of(words: Sequence[Word]) -> tuple[str, list[int]]:
         parts.append(text + gap)
         length += len(parts[-1])
     return "".join(parts), starts
-
-
-def merge(first: list[Word], second: list[Word]) -> list[Word]:
-    """One reading order for words from two sources: those of the shorter list go beside their neighbours."""
-    base, extra = sorted([first, second], key=len, reverse=True)
-    if not extra:
-        return base
-    left, top, right, bottom, angle = np.array([word.box for word in base]).T
-    places = [float(index) for index in range(len(base))]
-    for line in lines(extra):
-        place = None
-        for word in line:
-            box, middle = word.box, (word.box.left + word.box.right) / 2
-            level = np.minimum(bottom, box.bottom) - np.maximum(top, box.top) > 0.3 * box.height
-            gaps = np.where(
-                level & (angle == box.angle), np.maximum(left - box.right, box.left - right), np.inf
-            )
-            nearest = int(gaps.argmin())
-            if gaps[nearest] < 4 * box.height:
-                place = nearest + (0.25 if left[nearest] < middle else -0.25)
-            elif place is None:
-                above = (angle == box.angle) & (top < box.bottom) & (left < box.right)
-                distances = np.abs(box.top - top) + np.maximum(0, box.left - right) / 4
-                place = (
-                    _line_end(base, int(np.where(above, distances, np.inf).argmin())) if above.any() else -1
-                )
-            places.append(place)
-    return [word for _, word in sorted(zip(places, base + extra, strict=True), key=lambda pair: pair[0])]
-
-
-def _line_end(words: list[Word], index: int) -> float:
-    while index + 1 < len(words) and words[index].box.is_beside(words[index + 1].box):
-        index += 1
-    return index + 0.5
-
-
-def with_values_after_captions(words: list[Word]) -> list[Word]:
-    """Forms are often drawn captions first and values later, and a number means little without its caption."""
-    runs = list(lines(words))
-    if not any(run[-1].text.endswith(":") for run in runs):
-        return words
-    left, top, _, bottom, angle = np.array([run[0].box for run in runs]).T
-    places = [float(index) for index in range(len(runs))]
-    for index, run in enumerate(runs):
-        if run[-1].text.endswith(":"):
-            box = run[-1].box
-            middle = (box.top + box.bottom) / 2
-            after = (angle == box.angle) & (top < middle) & (middle < bottom) & (left > box.left)
-            gaps = np.where(after, left - box.right, np.inf)
-            value = int(gaps.argmin())
-            # A full line beside the caption belongs to the next column.
-            if gaps[value] < 20 * box.height and len(runs[value]) <= 4 and len(run) <= 4:
-                places[value] = places[index] + 0.001
-    return [word for index in np.argsort(places, kind="stable") for word in runs[index]]

@@ -14,14 +14,15 @@ from anonymizer.formats.job import Job
 from anonymizer.formats.pages import intake, ocr, redaction
 from anonymizer.formats.pages.image import hidden
 from anonymizer.formats.pages.image.file import Frame, decoding, encode, load_frame, open_image
-from anonymizer.formats.pages.marks import Marks
-from anonymizer.formats.pages.words import Box, Reading, text_of, turned, with_values_after_captions
+from anonymizer.formats.pages.reading_order import with_values_after_captions
+from anonymizer.formats.pages.scan import read_scan
+from anonymizer.formats.pages.words import Box, Reading, text_of
 
 _OCR_DPI = 200
 _MOST_OCR_PIXELS = 20_000_000
 _LABEL_SIZE = 48
 # A label that is squeezed further cannot be read, by people or by a later check.
-_NARROWEST_LABEL, _SMALLEST_LABEL = 0.7, 9
+_NARROWEST_LABEL, _SMALLEST_LABEL = 0.8, 9
 
 
 def process_image(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
@@ -74,14 +75,13 @@ def _read(picture: Image.Image, dpi: tuple[float, float] | None) -> Reading:
     zoom_x, zoom_y = zoom * max(1, down / across), zoom * max(1, across / down)
     shrink = min(1, math.sqrt(_MOST_OCR_PIXELS / (picture.width * zoom_x * picture.height * zoom_y)))
     size = math.ceil(picture.width * zoom_x * shrink), math.ceil(picture.height * zoom_y * shrink)
-    grey = picture.convert("L").resize(size, Image.Resampling.BICUBIC)
-    marks = Marks(grey)
-    if not marks.may_hold_letters():
-        return Reading()
-    reading = ocr.read_picture(grey, marks)
+    enlarged = picture.convert("RGB" if picture.mode == "RGB" else "L").resize(size, Image.Resampling.BICUBIC)
+    reading = read_scan(enlarged)
 
     def original(box: Box) -> Box:
-        x, y = picture.width / grey.width, picture.height / grey.height
+        x, y = picture.width / enlarged.width, picture.height / enlarged.height
+        if box.angle % 90 and not math.isclose(x, y, rel_tol=0.01):
+            box = Box(*box.bounds())  # Stretched, it would be no rectangle.
         x, y = (y, x) if box.angle % 180 else (x, y)
         return Box(box.left * x, box.top * y, box.right * x, box.bottom * y, box.angle)
 
@@ -102,8 +102,8 @@ def _painted(frame: Frame, reading: Reading, segment: Segment) -> Frame:
     for piece, label in zip(covers, labels, strict=True):
         if label:
             box = piece.box
-            x, y = turned((box.left + box.right) / 2, (box.top + box.bottom) / 2, box.angle)
-            mask = label.rotate(-box.angle, expand=True)
+            x, y = box.middle()
+            mask = label.rotate(-box.angle, Image.Resampling.BICUBIC, expand=True)
             if picture.mode == "1":
                 mask = mask.point(lambda level: 255 * (level > 100))
             picture.paste("black", (round(x - mask.width / 2), round(y - mask.height / 2)), mask)
@@ -122,6 +122,6 @@ def _label(piece: redaction.Piece) -> Image.Image | None:
     ImageDraw.Draw(mask).text((-left, -top), text, 255, font)
     across = min(piece.box.width / mask.width, piece.box.height / mask.height)
     height = min(piece.box.height, mask.height * across / _NARROWEST_LABEL)
-    if height < max(_SMALLEST_LABEL, piece.box.height * 0.6):
+    if height < max(_SMALLEST_LABEL, piece.box.height * 0.7):
         return None
     return mask.resize((max(1, int(mask.width * across)), int(height)), Image.Resampling.LANCZOS)

@@ -13,19 +13,12 @@ from PIL import Image, ImageChops, ImageDraw
 
 from anonymizer.formats.pages import ocr
 from anonymizer.formats.pages.intake import require_few_pixels
-from anonymizer.formats.pages.marks import Marks
 from anonymizer.formats.pages.pdf.fonts import FontCheck
 from anonymizer.formats.pages.pdf.page import Page
 from anonymizer.formats.pages.pdf.text_layer import LayerWord, State, read_layer
-from anonymizer.formats.pages.words import (
-    Box,
-    Reading,
-    Word,
-    lines,
-    merge,
-    text_of,
-    with_values_after_captions,
-)
+from anonymizer.formats.pages.reading_order import merge, with_values_after_captions
+from anonymizer.formats.pages.scan import read_scan
+from anonymizer.formats.pages.words import Box, Reading, Word, lines, text_of
 
 _REMEMBERED_PICTURES = 64
 _SMALLEST_LEGIBLE = 16
@@ -81,7 +74,7 @@ class PageReader:
         return PageText(seen, "\n".join(filter(None, hidden)), in_picture)
 
     def _scan(self, picture: Image.Image, *, wary: bool) -> Reading:
-        """OCR is slow, so unless `wary` it waits for marks that look like whole words."""
+        picture = picture.convert("RGB" if wary else "L")
         inked = ImageChops.invert(picture).getbbox() or (0, 0, 1, 1)
         key = hashlib.sha256(
             picture.crop(inked).tobytes() + repr((picture.size, inked, wary)).encode()
@@ -89,9 +82,7 @@ class PageReader:
         if key not in self._readings:
             if len(self._readings) >= _REMEMBERED_PICTURES:
                 self._readings.clear()
-            marks = Marks(picture)
-            worth_reading = marks.writing() or (wary and marks.may_hold_letters())
-            self._readings[key] = ocr.read_picture(picture, marks) if worth_reading else Reading()
+            self._readings[key] = read_scan(picture, wary=wary)
         return self._readings[key]
 
 
@@ -106,12 +97,12 @@ def _without_trusted_text(
             draw.polygon(word.box.grown(3).corners(), 0)
     doubtful = [word for word in layer if word.state is State.DOUBTFUL]
     if not doubtful and not unexplained.getbbox():
-        return background.convert("L") if background else None
+        return background
     mask = unexplained.point(lambda level: 255 * (level > 0))
     for word in doubtful:
         ImageDraw.Draw(mask).polygon(word.box.grown(2).corners(), 255)
     ground = background or Image.new(picture.mode, picture.size, "white")
-    return Image.composite(picture, ground, mask).convert("L")
+    return Image.composite(picture, ground, mask)
 
 
 def _differing_from_layer(read: list[Word], layer: list[LayerWord]) -> list[Word] | None:
@@ -138,13 +129,14 @@ def _dotted_lines(layer: list[LayerWord]) -> Iterator[Box]:
 
 def _is_mostly_under(box: Box, others: list[Box]) -> bool:
     covered = 0.0
+    upright = Box(*box.bounds())
     for left, top, right, bottom in (other.bounds() for other in others):
         width, height = (
-            min(right, box.right) - max(left, box.left),
-            min(bottom, box.bottom) - max(top, box.top),
+            min(right, upright.right) - max(left, upright.left),
+            min(bottom, upright.bottom) - max(top, upright.top),
         )
         covered += max(0, width) * max(0, height)
-    return covered > 0.4 * box.width * box.height
+    return covered > 0.4 * upright.width * upright.height
 
 
 def _agrees(read: Word, claimed: str) -> bool:

@@ -18,10 +18,11 @@ import pypdfium2.raw as pdfium
 from numpy.typing import NDArray
 
 from anonymizer.errors import InputError
-from anonymizer.formats.pages.words import Box, Word, lines, turned
+from anonymizer.formats.pages.words import Box, Word, join_spaced_letters, lines, turned
 
 MAX_PAGE_CHARACTERS = 200_000
 _LINE_END_HYPHEN = 2
+_TOUCHING, _NO_ROOM = 6, 0.4  # In pixels, and in points.
 _UNPAINTED = pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP
 
 Spans = NDArray[np.float64]  # A row of (from, to) for each character.
@@ -116,7 +117,7 @@ class _Layer:
         indexes, styles, across, down = self._glyphs()
         if not indexes:
             return
-        handle, previous = self._handle, -1
+        handle, previous, previous_right = self._handle, -1, -math.inf
         places = across.tolist(), down.tolist(), _are_seen(self._ink, across, down)
         for index, style, (left, right), (top, bottom), seen in zip(indexes, styles, *places, strict=True):
             letter, blank, meaningless = _letter(pdfium.FPDFText_GetUnicode(handle, index))
@@ -138,8 +139,20 @@ class _Layer:
                     *(turned(x, y, -style.angle) for x, y in Box(*sides).corners()), strict=True
                 )
                 sides = min(along), min(below), max(along), max(below)
-            yield letter, sides, state, style, index != previous + 1
-            previous = index
+            spaced = index != previous + 1
+            if index == previous + 2 and abs(sides[0] - previous_right) < _TOUCHING:
+                spaced = not self._takes_no_room(previous + 1)
+            yield letter, sides, state, style, spaced
+            previous, previous_right = index, sides[2]
+
+    def _takes_no_room(self, index: int) -> bool:
+        """Browsers draw an unused soft hyphen as a space that the next letter is printed over."""
+        origins = []
+        for character in index, index + 1:
+            x, y = ctypes.c_double(), ctypes.c_double()
+            pdfium.FPDFText_GetCharOrigin(self._handle, character, x, y)
+            origins.append((x.value, y.value))
+        return not pdfium.FPDFText_IsGenerated(self._handle, index) and math.dist(*origins) < _NO_ROOM
 
 
 def _are_seen(ink: NDArray[np.uint8], across: Spans, down: Spans) -> list[bool]:
@@ -222,6 +235,7 @@ def read_layer(
     for word, following in itertools.pairwise(words):
         if following.glued and {word.state, following.state} == {State.SEEN, State.COVERED}:
             (word if word.state is State.COVERED else following).concealed = True
+    join_spaced_letters(words)
     return words
 
 

@@ -1,0 +1,65 @@
+"""Reads a picture of a page, straightened first: on a skewed one, OCR's boxes take in parts of other lines."""
+
+from dataclasses import replace
+
+import numpy as np
+from PIL import Image, ImageStat
+
+from anonymizer.formats.pages import ocr
+from anonymizer.formats.pages.marks import Marks
+from anonymizer.formats.pages.reading_order import in_columns
+from anonymizer.formats.pages.words import Box, Reading, turned
+
+_LEAST_SKEW = 2  # Degrees.
+_CELL = 3  # Pixels.
+_FEWEST_POINTS, _MOST_POINTS = 300, 20_000
+_CLEARLY_SHARPER = 2
+
+
+def read_scan(picture: Image.Image, *, wary: bool = True) -> Reading:
+    """OCR is slow, so unless `wary` it waits for marks that look like whole words."""
+    if not (skew := _skew(picture.convert("L"))):
+        return _read_straight(picture, wary)
+    paper = tuple(ImageStat.Stat(picture).median)
+    straight = picture.rotate(skew, Image.Resampling.BICUBIC, expand=True, fillcolor=paper)
+    middle_x, middle_y = turned(picture.width / 2, picture.height / 2, -skew)
+    shift = middle_x - straight.width / 2, middle_y - straight.height / 2
+
+    def original(box: Box) -> Box:
+        x, y = turned(*shift, -box.angle)
+        return Box(box.left + x, box.top + y, box.right + x, box.bottom + y, (box.angle + skew) % 360)
+
+    reading = _read_straight(straight, wary)
+    words = [replace(word, box=original(word.box)) for word in reading.words]
+    return Reading(words, list(map(original, reading.unread)), reading.has_artwork)
+
+
+def _read_straight(picture: Image.Image, wary: bool) -> Reading:
+    marks = Marks(grey := picture.convert("L"))
+    worth_reading = (wary and marks.may_hold_letters()) or marks.writing()
+    reading = ocr.read_picture(grey, marks) if worth_reading else Reading()
+    reading.words = in_columns(reading.words)
+    return ocr.with_pale_print(picture, reading) if wary else reading
+
+
+def _skew(grey: Image.Image) -> int:
+    """Degrees clockwise from the nearest right angle. Seen along its lines, print falls into the sharpest bands."""
+    cells = np.asarray(grey.reduce(_CELL), np.int16)
+    steps = np.abs(np.diff(cells, axis=0))[:, 1:] + np.abs(np.diff(cells, axis=1))[1:]
+    points = np.argwhere(steps > max(8, np.ptp(cells) // 4))
+    if len(points) < _FEWEST_POINTS:
+        return 0
+    # Scattered within their cells, or the grid itself would make bands.
+    generator = np.random.default_rng(0)
+    points = generator.permutation(points)[:_MOST_POINTS]
+    down, across = (points + generator.random(points.shape)).T
+    sharpness = []
+    for cos, sin in (turned(1, 0, angle) for angle in range(180)):
+        heights = down * cos - across * sin
+        sharpness.append(
+            np.square(np.diff(np.bincount((heights - heights.min()).astype(np.intp) // 2))).sum()
+        )
+    best = int(np.argmax(sharpness))
+    skew = (best + 45) % 90 - 45
+    is_clear = sharpness[best] > _CLEARLY_SHARPER * max(sharpness[0], sharpness[90])
+    return skew if is_clear and abs(skew) >= _LEAST_SKEW else 0
