@@ -10,11 +10,8 @@ from anonymizer.formats.markup.mail_headers import ENCODED_WORDS, decode_words
 from anonymizer.formats.markup.runs import Draft, Run, gap
 from anonymizer.formats.markup.values import Values, encoded_file
 
-_BASE64_LINES = re.compile(
-    r"^(?=([> ]*+))(?:[> ]*+[A-Za-z0-9+/]{16,}+={0,2}(?:\r?\n|\Z))++"
-    r"(?:[> ]*+[A-Za-z0-9+/]{1,15}+={0,2}(?:\r?\n|\Z))?",
-    re.MULTILINE,
-)
+_FULL, _LAST, _ONLY = (rf"(?:[> ]*+[A-Za-z0-9+/]{{{least},}}+={{0,2}}(?:\r?\n|\Z))" for least in (60, 1, 16))
+_BASE64_LINES = re.compile(rf"^(?=([> ]*+))(?:{_FULL}++{_LAST}?|{_ONLY})", re.MULTILINE)
 _QUOTES_PRINTABLE = re.compile(r"content-transfer-encoding:\s*+quoted-printable", re.IGNORECASE)
 _QUOTATION = r"(?P<quotation>\r?\n>[> ]*+)"
 _FLOWED_BREAK = r" \r?\n>*+ ?"
