@@ -223,6 +223,10 @@ def field(code, shown):
         (runs("MRN:") + "</w:p><w:p>" + runs("44718"), "MRN:[MEDICAL_RECORD_1]"),
         (runs("Dear ") + field(" MERGEFIELD First_Name ", "Will"), "Dear  MERGEFIELD First_Name [PERSON_"),
         (f'<w:fldSimple w:instr=" MERGEFIELD MRN ">{runs("44718")}</w:fldSimple>', "[MEDICAL_RECORD_"),
+        (
+            field(" mergefield MRN ", "44718").replace("w:t>", "w:instrText>"),
+            "mergefield MRN [MEDICAL_RECORD_",
+        ),
         (field(" MERGEFIELD MRN ", "«MRN»"), " MERGEFIELD MRN «MRN»"),
         (field(' ADDIN ZOTERO_ITEM {"family":"Hill","n":1}', "(1)"), '{"family":"[PERSON_'),
     ],

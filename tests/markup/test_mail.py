@@ -167,7 +167,7 @@ def test_a_damaged_message_can_be_skipped(cli, detection, samples, tmp_path):
 ORIGINAL = b"Dear Maria Okafor, we tried 617-555-0142 twice. Your SSN on file is 536-22-8174. Please ring.\n"
 
 
-@pytest.mark.parametrize("mark", ["", "> "])
+@pytest.mark.parametrize("mark", ["", "> ", "\t"])
 def test_base64_quoted_in_a_bounce_is_decoded(rewrite, assert_clean, mark):
     quoted = "".join(f"{mark}{line}\n" for line in base64.encodebytes(ORIGINAL).decode().split())
     output = rewrite("mail.eml", f"{HEAD}\nThe original:\n\n{quoted}\nSorry\n")
@@ -222,3 +222,10 @@ def test_a_message_in_a_mailbox_starts_where_a_header_follows(rewrite, tmp_path)
     first, second = (message.get_payload() for message in mailbox.mbox(tmp_path / "out.mbox"))
     assert "From noon to 12:30 2024 prices hold" in first
     assert second == "Bye\n"
+
+
+def test_what_only_looks_encoded_is_read_as_it_stands(rewrite):
+    body = "Content-Transfer-Encoding: quoted-printable\nmrn=4417023 and =?charset?Q?text?=\n%sThanks\n"
+    full_line = base64.encodebytes(b"n" * 57).decode()
+    output = parse(rewrite("mail.eml", f"{HEAD}\nSee:\n{body % full_line}")).get_content()
+    assert output == "See:\n" + body.replace("4417023", "[MEDICAL_RECORD_1]") % full_line

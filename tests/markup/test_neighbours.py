@@ -89,6 +89,8 @@ def table(*rows):
         (table("Printed list|Page one", "Note|MRN", "ok|%s"), ("44718", "[MEDICAL_RECORD_1]")),
         (table("Patient|Visit", "Surname|MRN", "%s|"), ("Hill", "[PERSON_1]")),
         (table("Last name|%s", "City|", "Sex|F"), ("Lee, Jo", "[PERSON_1]")),
+        (table("MRN|Visit Reason", "%s|cough"), ("44718", "[MEDICAL_RECORD_1]")),
+        (table("MRN|Reach by|Backup", "none|Phone|Email", "%s|Letter|"), ("44718", "[MEDICAL_RECORD_1]")),
         (table("Topic|Channel", "Billing|Phone", "Refund|%s"), ("Chat", "Chat")),
         (
             table("Bed|MRN|Note", "A||ok", "%s|ok").replace("<td>A", '<td rowspan="2">A'),

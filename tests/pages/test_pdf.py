@@ -427,3 +427,18 @@ def test_letters_that_are_spaced_out_make_words(redact, reader):
 def test_a_space_that_takes_no_room_parts_no_word(found):
     build("BT /F 11 Tf 20 120 Td [(Write to marga ) 278 (ret@example.org)] TJ ET").save("in.pdf")
     assert found() == {("margaret@example.org", None)}
+
+
+def test_words_struck_out_with_a_broad_pen_stay_black(redact, reader):
+    pdf = build(line("Syphilis") + "".join(line(OPENING, y) for y in (100, 80, 60)) + line("Herpes", 40, 200))
+    annotate(pdf, "/Ink", (0, 0, 300, 150), "14 w 18 123 m 62 123 l 198 43 m 238 43 l S")
+    redact(pdf)
+    assert reader.text("out.pdf") == " ".join([OPENING] * 3)
+    assert not [part for part in ("phil", "erpe") if part in reader.sight("out.pdf")]
+
+
+def test_a_form_value_is_named_by_its_tooltip(found):
+    pdf = build(line(OPENING))
+    annotate(pdf, "/Widget", FT=Name.Tx, T="Text2", TU="Medical record number", V="44719")
+    pdf.save("in.pdf")
+    assert ("44719", "form value") in found()

@@ -10,12 +10,14 @@ from anonymizer.formats.markup.mail_headers import ENCODED_WORDS, decode_words
 from anonymizer.formats.markup.runs import Draft, Run, gap
 from anonymizer.formats.markup.values import Values, encoded_file
 
-_FULL, _LAST, _ONLY = (rf"(?:[> ]*+[A-Za-z0-9+/]{{{least},}}+={{0,2}}(?:\r?\n|\Z))" for least in (60, 1, 16))
-_BASE64_LINES = re.compile(rf"^(?=([> ]*+))(?:{_FULL}++{_LAST}?|{_ONLY})", re.MULTILINE)
+_LINE = r"(?:[> \t]*+(?![A-Z]?[a-z]+\r?$)[A-Za-z0-9+/]{%d,}+={0,2}(?:\r?\n|\Z))"
+# Full lines and a last one, or a single line. A word such as "Thanks" below them is none of theirs.
+_BASE64_LINES = re.compile(rf"^(?=([> \t]*+))(?:{_LINE % 60}++{_LINE % 1}?|{_LINE % 16})", re.MULTILINE)
 _QUOTES_PRINTABLE = re.compile(r"content-transfer-encoding:\s*+quoted-printable", re.IGNORECASE)
 _QUOTATION = r"(?P<quotation>\r?\n>[> ]*+)"
 _FLOWED_BREAK = r" \r?\n>*+ ?"
-_PRINTABLE = r"=\r?\n(?:>[> ]*+)?|(?P<escaped>(?:=[0-9A-F]{2})++)"
+# Only what an encoder escapes, since the same body may hold "zip=60201".
+_PRINTABLE = r"=\r?\n(?:>[> ]*+)?|(?P<escaped>(?:=[C-F][0-9A-F](?:=[89AB][0-9A-F])*+)++|=3D|=20(?=\r?\n))"
 
 
 def read_plain_body(values: Values, draft: Draft, *, joined: bool) -> None:
@@ -62,5 +64,7 @@ def _run_of(mark: re.Match[str]) -> Run:
         try:
             return Run(*mark.span(), decode_words(mark[0]), whole=True)
         except InputError:
+            if "?b?" not in mark[0].lower():
+                return Run(*mark.span(), mark[0])
             raise InputError("quotes a header in an encoding that cannot be read; remove that line") from None
     return Run(*mark.span(), mark[0].replace(">", " ") if mark.lastgroup else "", None)

@@ -2,10 +2,11 @@
 
 import re
 
-from anonymizer.formats.markup.context import is_telling, label_for, names_a_field
+from anonymizer.formats.markup.context import is_telling, label_for, names_a_field, names_an_age
 
 _LONGEST_NAME, _WIDEST_CELL, _MOST_ROWS_OF_HEADINGS = 40, 64, 4
 _VALUE = re.compile(r"\d\d|[@\[*]|[A-Z]\w*,? [A-Z]")
+_NUMBER = re.compile(r"[A-Za-z]{0,3}\W?\d\d[\w ./-]*")
 
 
 def count_in(attribute: str, default: int = 1) -> int:
@@ -19,7 +20,7 @@ class Table:
         self._rows = self._column = 0
         self._last_rows: dict[int, int] = {}  # For a column, the row that a cell above reaches down to.
         # In the first row a neighbour may be another heading, so it is a hint and no more.
-        self._gives_labels = False
+        self._gives_labels = self._may_be_form = False
 
     def start_row(self) -> None:
         # A row of one cell is a title.
@@ -32,8 +33,9 @@ class Table:
         if self._headings is None:
             # In "Name | Jane Doe" the first cell names its neighbour, not its column.
             is_form = any(map(_is_value, row[1::2])) and is_telling(row[0]) and len(row) in (2, 4)
-            self._headings, self._gives_labels = [] if is_form or row[0].endswith(":") else row, True
-        elif self._headings and not any(map(_is_value, row)):
+            self._may_be_form = is_form or row[0].endswith(":")
+            self._headings, self._gives_labels = row, True
+        elif not (self._may_be_form or any(map(_is_value, row)) or any(map(_is_sure, self._headings))):
             # Under a title or headings of groups come the true ones. One name alone might be a value.
             names = sum(map(is_telling, row))
             if names > sum(map(is_telling, self._headings)) and any(map(is_telling, row[1::2])):
@@ -60,12 +62,17 @@ class Table:
         if is_telling(text.strip()) or text.rstrip().endswith(":"):
             return None
         above = self._headings[column] if self._headings and column < len(self._headings) else ""
-        if is_telling(above):
+        # "MRN | Visit Reason" looks like the first row of a form, but a form has no bare number for a caption.
+        if is_telling(above) and (not self._may_be_form or _NUMBER.fullmatch(self._row[column])):
             return above
         left = self._row[column - 1] if column else ""
         if len(left) <= _LONGEST_NAME and (left.endswith(":") or (column % 2 and is_telling(left))):
             return left
         return None
+
+
+def _is_sure(heading: str) -> bool:
+    return bool(label_for(heading, heading)) or names_an_age(heading)
 
 
 def _is_value(cell: str) -> bool:

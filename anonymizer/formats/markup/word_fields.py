@@ -10,7 +10,7 @@ from anonymizer.formats.markup.values import Values
 
 _STOCK_TEXT = re.compile(r"Office(?: Theme)?|LibreOffice|\W*(?:\d\W*)?|(?:%\d\W?)+|\d-\d")
 _ARGUMENT = re.compile(r'\\[@#*]\s*(?:"[^"]*"|\S+)|\\\w\b|"(?P<quoted>[^"]*)"?|(?P<bare>[^\s"]+)')
-_MERGED = re.compile(r'\s*MERGEFIELD\s+(?:"([^"]*)"|(\S+))')
+_MERGED = re.compile(r'\s*MERGEFIELD\s+(?:"([^"]*)"|(\S+))', re.IGNORECASE)
 # Citation managers keep their records so.
 _JSON_FOLLOWS = re.compile(r"\s*ADDIN [A-Z_ ]*+(?=\{)")
 
@@ -34,7 +34,7 @@ def read_field_code(values: Values, code: Draft, field: str) -> None:
         kind = argument.lastgroup
         if kind is None or is_stock(argument[kind]) or _is_bare_column(argument[kind], column):
             continue
-        if index or not (argument[kind].isalpha() and argument[kind].isupper()):
+        if index or not ((argument[kind].isalpha() and argument[kind].isupper()) or _MERGED.match(source)):
             text = [Run(*argument.span(kind), argument[kind], _without_quotes)]
             is_link = " " not in argument[kind] or re.search(r"[/\\]", argument[kind])
             (values.read_link if is_link else values.read)(code, text, field)

@@ -145,8 +145,9 @@ class WordPart:
             self._controls.append(_control(merged_column(self._xml.value(node, "instr")), paragraph))
         elif local == "fldChar":
             column = merged_column(text_of(self._instruction))
-            self._end_instruction()
-            if (step := self._xml.value(node, "fldCharType")) == "begin":
+            step = self._xml.value(node, "fldCharType")
+            self._end_instruction(self._control_name if step == "end" and not column else None)
+            if step == "begin":
                 self._start_control(node, paragraph)
             elif step == "separate" and column and self._controls:
                 self._controls[-1] = _control(column, paragraph)
@@ -249,9 +250,13 @@ class WordPart:
             if self._values.job.policy.noise:
                 self._draft.add([run for run in earlier if id(run) not in shared], field, record=record)
 
-    def _end_instruction(self) -> None:
+    def _end_instruction(self, column: str | None = None) -> None:
+        """A merge field inside another field, such as IF, keeps its value as a part of that one's code."""
         runs, self._instruction = self._instruction, []
-        self._field_code(runs)
+        if column and not text_of(runs).lstrip().startswith(("FORM", "«")):
+            self._values.read(self._draft, runs, f"{self._name}.field", column)
+        else:
+            self._field_code(runs)
 
     def _field_code(self, runs: list[Run]) -> None:
         read_field_code(self._values, self._draft.inner(runs), f"{self._name}.field")

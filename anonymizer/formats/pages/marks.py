@@ -13,7 +13,7 @@ from anonymizer.formats.pages.words import Box, turned
 # Sizes are in cells of two pixels, for a picture of 200 to 300 dots an inch.
 _CELL = 2
 _RULE_LENGTH = 41
-_LETTER_GAP, _SLANTED_GAPS = 5, (25, 11, 5)
+_LETTER_GAP, _PATCH_GAP, _SLANTED_GAPS = 5, 17, (25, 11, 5)
 _SMALLEST_LETTER, _SHORTEST_WORD = 5, 14
 _LEAST_STROKES = 6
 _ONE_LETTER, _SPECKS = 40, 150
@@ -80,6 +80,13 @@ class Marks:
         """Whether there is more than dust."""
         return int(self._edges.sum()) > max(_SPECKS, self._edges.size // 1000)
 
+    def patches(self) -> Iterator[tuple[Box, Image.Image]]:
+        """Groups of marks that stand apart from the rest, each with a mask of its own part of the box."""
+        for rows, columns, edges in _clusters(self._edges, _PATCH_GAP):
+            area = ndimage.binary_fill_holes(ndimage.maximum_filter(edges, _PATCH_GAP))
+            box = Box(*(_CELL * n for n in (columns.start, rows.start, columns.stop, rows.stop)))
+            yield box, Image.fromarray(area).resize((int(box.width), int(box.height)))
+
     def writing(self) -> list[Box]:
         """Clusters with as many strokes as a short word has, in any direction."""
         rest, boxes = self._edges.copy(), []
@@ -117,11 +124,7 @@ class Marks:
         is_edge = ndimage.map_coordinates(edges.view(np.uint8), places, order=0)[:, 1:-1] > 0
         # The steps along a slanted bar's edge are lower than a stroke, and fill fewer rows than letters do.
         rising = is_edge & (levels[:, 2:] - levels[:, :-2] > np.ptp(levels) // 4)
-        # The line of a chart zigzags too, but never passes over itself.
-        is_stacked = (
-            _strokes(np.diff(levels, axis=0, prepend=levels[:1]) > np.ptp(levels) // 6, 0) > 1
-        ).mean() > 0.1
-        if not (is_stacked and _crosses_strokes(rising, 1, least_share=1 / 4)):
+        if not _crosses_strokes(rising, 1, least_share=1 / 4) or _is_plotted_line(levels):
             return None
         x, y = turned(columns.start, rows.start, -angle)
         sides = x + along.min(), y + below.min(), x + along.max(), y + below.max()
@@ -148,3 +151,13 @@ def _crosses_strokes(rising: Mask, axis: int, least_share: float = 1 / 8) -> boo
     """A line through a word meets stroke after stroke; one through a curve, a tick or a frame meets few."""
     strokes = _strokes(rising, axis)
     return int((strokes >= _LEAST_STROKES).sum()) >= max(3, int(len(strokes) * least_share))
+
+
+def _is_plotted_line(levels: NDArray[np.int16]) -> bool:
+    """A chart's line zigzags as writing does. But it seldom passes over itself, or is all of one piece."""
+    ink = np.abs(levels - np.median(levels)) > np.ptp(levels) / 2
+    if not ink.any() or (_strokes(np.pad(ink, 1), 0) > 1).mean() <= 0.1:
+        return True
+    pieces, _ = ndimage.label(ink, np.ones((3, 3)))
+    is_long = levels.shape[1] > 4 * levels.shape[0]
+    return is_long and bool(np.bincount(pieces[ink]).max() > 0.7 * ink.sum())

@@ -8,7 +8,7 @@ import statistics
 import unicodedata
 from dataclasses import replace
 
-from PIL import Image, ImageChops, ImageOps, ImageStat
+from PIL import Image, ImageChops, ImageDraw, ImageOps, ImageStat
 
 from anonymizer.errors import InputError
 from anonymizer.formats.pages import tesseract
@@ -23,6 +23,7 @@ SURE, UNSURE, ILLEGIBLE = 70, 55, 45
 MAX_UNSURE_SHARE = 0.3
 _ANGLES = 0, 90, 270, 180
 _MANY_WORDS = 100
+_MOST_SLANTS, _SAME_SLANT = 4, 6  # Directions that are tried, and the degrees that each takes in.
 _HALO = 4  # Pixels around a letter, in which blur and compression leave pale edges.
 _COLOURED = 24  # Grey levels between a colour's plane and its brightness.
 _LOOK_ALIKES = str.maketrans("1i|0", "lllo")
@@ -37,6 +38,7 @@ def read_picture(picture: Image.Image, marks: Marks) -> Reading:
     words = [word for word in words if not any(box.holds(word.box.middle()) for box in slanted)]
     for box in slanted:
         marks.dismiss(box)
+    along_slants, slanted = _read_slanted(picture, slanted)
     sure = [word for word in words if word.confidence >= UNSURE]
     for word in sure:
         marks.dismiss(word.box)
@@ -51,13 +53,38 @@ def read_picture(picture: Image.Image, marks: Marks) -> Reading:
     for word in words:
         if not is_illegible(word):
             marks.dismiss(word.box)
-    return Reading(words, slanted + marks.writing(), marks.remain())
+    return Reading(words + along_slants, slanted + marks.writing(), marks.remain())
+
+
+def _read_slanted(picture: Image.Image, boxes: list[Box]) -> tuple[list[Word], list[Box]]:
+    """The words of the lines that can be read, such as a chart's labels, and the other lines."""
+    words: list[Word] = []
+    unread: list[Box] = []
+    for _ in range(_MOST_SLANTS):
+        if not boxes:
+            break
+        angle = max(boxes, key=lambda box: box.width).angle
+        alike = [box for box in boxes if abs(box.angle - angle) <= _SAME_SLANT]
+        boxes = [box for box in boxes if box not in alike]
+        sheet, origin = _sheet(picture, alike)
+        # Few write upside down.
+        found = _read(sheet, angle + 180 * (angle > 90), tesseract.ONE_BLOCK, origin)
+        for box in alike:
+            if _is_read_well(box, found):
+                words += [word for word in found if box.holds(word.box.middle())]
+            else:
+                unread.append(box)
+    return words, unread + boxes
+
+
+def is_sure(words: list[Word]) -> bool:
+    return _confidence(words) >= SURE + 10
 
 
 def _is_read_well(line: Box, words: list[Word]) -> bool:
     """Of steeply slanted print OCR makes scraps, and is sure of some."""
     within = [word for word in words if line.holds(word.box.middle())]
-    return _confidence(within) >= SURE + 10 and sum(word.box.width for word in within) > 0.7 * line.width
+    return is_sure(within) and sum(word.box.width for word in within) > 0.7 * line.width
 
 
 def with_pale_print(picture: Image.Image, reading: Reading) -> Reading:
@@ -123,7 +150,7 @@ def _read_best_way_up(picture: Image.Image, writing: list[Box]) -> list[Word]:
     for angle in _ANGLES:
         attempts.append(words := _read(picture, angle, tesseract.PAGE_LAYOUT))
         enough = len(words) > _MANY_WORDS or sum(_area(word.box) for word in words) > written / 3
-        if (enough and _confidence(words) >= SURE + 10) or not (words or written):
+        if (enough and is_sure(words)) or not (words or written):
             break
     return max(attempts, key=_sure_letters)
 
@@ -132,13 +159,10 @@ def _read_overlooked(picture: Image.Image, boxes: list[Box]) -> list[list[Word]]
     """The sure words in each direction. The best comes first: read the wrong way up, print gives sure nonsense."""
     if not boxes:
         return []
-    left, top, right, bottom = (
-        functools.reduce(Box.union, (Box(*b.bounds()) for b in boxes)).grown(20).bounds()
-    )
-    sheet = _only(picture, boxes).crop((left, top, min(right, picture.width), min(bottom, picture.height)))
+    sheet, origin = _sheet(picture, boxes)
     attempts = []
     for angle in _ANGLES:
-        words = _read(sheet, angle, tesseract.ONE_BLOCK, (left, top))
+        words = _read(sheet, angle, tesseract.ONE_BLOCK, origin)
         sure = [
             line for line in lines(words) if _confidence(line) >= SURE and any(len(w.text) > 2 for w in line)
         ]
@@ -164,7 +188,11 @@ def _read(picture: Image.Image, angle: int, layout: str, origin: Point = (0, 0))
     x, y = turned(*origin, -angle)
     x, y = x + min(xs), y + min(ys)
     words = []
-    for line in lines(tesseract.recognize(picture.rotate(angle, expand=True), layout)):
+    for line in lines(
+        tesseract.recognize(
+            picture.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=255), layout
+        )
+    ):
         # Tesseract reads some upright lines unasked, and does not say which way they run.
         tall = [word for word in line if len(word.text) > 1 and word.box.height > 1.2 * word.box.width]
         if len(tall) == len(line) or any(
@@ -207,10 +235,20 @@ def _with_tags_mended(words: list[Word]) -> list[Word]:
     return mended
 
 
-def _only(picture: Image.Image, boxes: list[Box]) -> Image.Image:
-    """A white page with these parts of the picture, each made dark on light."""
+def _sheet(picture: Image.Image, boxes: list[Box]) -> tuple[Image.Image, Point]:
+    """These parts of the picture on white, each made dark on light, and where the sheet starts."""
     page = Image.new("L", picture.size, 255)
     for box in boxes:
-        part = ImageOps.autocontrast(picture.crop(box.bounds()))
-        page.paste(ImageOps.invert(part) if ImageStat.Stat(part).median[0] < 128 else part, box.bounds())
-    return page
+        left, top, _, _ = bounds = box.bounds()
+        part, shape = picture.crop(bounds), None
+        if box.angle % 90:
+            shape = Image.new("1", part.size)
+            ImageDraw.Draw(shape).polygon([(x - left, y - top) for x, y in box.corners()], 1)
+        part = ImageOps.autocontrast(part, mask=shape)
+        page.paste(
+            ImageOps.invert(part) if ImageStat.Stat(part, shape).median[0] < 128 else part, bounds, shape
+        )
+    left, top, right, bottom = (
+        functools.reduce(Box.union, (Box(*box.bounds()) for box in boxes)).grown(20).bounds()
+    )
+    return page.crop((left, top, min(right, picture.width), min(bottom, picture.height))), (left, top)

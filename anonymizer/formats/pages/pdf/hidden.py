@@ -8,6 +8,7 @@ import pikepdf
 
 from anonymizer.documents import Segment
 from anonymizer.errors import InputError
+from anonymizer.formats.markup.context import is_telling
 from anonymizer.formats.pages.metadata import property_segment, readable, xml_segments
 
 # Strings that steer drawing, and mean nothing to a reader.
@@ -62,8 +63,10 @@ def properties(structure: pikepdf.Pdf) -> Iterator[Segment]:
             hint = key[1:]
             if key == "/T" and field == "annotation":
                 hint = "author"
-            elif key in ("/V", "/DV") and isinstance(name := item.get("/T"), pikepdf.String):
-                hint = str(name)
+            elif key in ("/V", "/DV"):
+                # A field called "Text2" may say what it holds in its tooltip.
+                names = [str(n) for n in (item.get("/T"), item.get("/TU")) if isinstance(n, pikepdf.String)]
+                hint = next(filter(is_telling, names), names[0] if names else hint)
             for value in _flattened(entry):
                 is_stream = isinstance(value, pikepdf.Stream)
                 if key in ("/XFA", "/RC", "/RV") and (is_stream or isinstance(value, pikepdf.String)):

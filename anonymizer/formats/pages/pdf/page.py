@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
 from anonymizer.errors import InputError
@@ -17,6 +18,7 @@ TEXT_DPI, SCAN_DPI = 200, 300
 _USUAL_PIXELS = 20_000_000
 # PDFium itself draws no form that is nested deeper.
 _FORM_DEPTH = 64
+_TILE = 8  # Pixels: well under the height of a letter.
 _NEVER_COVER = pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP, pdfium.FPDF_ANNOT_TEXT
 
 
@@ -115,6 +117,8 @@ class Page:
             )
             if marked_for_redaction or (before & after).sum() < 0.5 * before.sum():
                 yield area
+            else:
+                yield from _covered_tiles(before, after, *area[:2])
 
     def _annotation_areas(self) -> Iterator[tuple[Bounds, bool]]:
         for index in range(pdfium.FPDFPage_GetAnnotCount(self.handle)):
@@ -135,3 +139,17 @@ class Page:
                 right, bottom = min(right, self.size[0]), min(bottom, self.size[1])
                 if kind not in _NEVER_COVER and left < right and top < bottom:
                     yield (left, top, right, bottom), kind == pdfium.FPDF_ANNOT_REDACT
+
+
+def _covered_tiles(
+    before: NDArray[np.bool_], after: NDArray[np.bool_], left: int, top: int
+) -> Iterator[Bounds]:
+    """Where all edges have gone. The strokes of a pen fill little of the rectangle around them."""
+    rows, columns = (side // _TILE for side in before.shape)
+    had_edges, has_edges = (
+        edges[: rows * _TILE, : columns * _TILE].reshape(rows, _TILE, columns, _TILE).any((1, 3))
+        for edges in (before, after)
+    )
+    for row, column in np.argwhere(had_edges & ~has_edges).tolist():
+        x, y = left + column * _TILE, top + row * _TILE
+        yield Box(x, y, x + _TILE, y + _TILE).grown(_TILE + 2).bounds()
