@@ -147,7 +147,7 @@ class EntryWriter:
             "names": names,
         }
         head["seal"] = seal_entry(key, head, (lines.hash.hexdigest() for lines in lists)) if key else None
-        sink.write(f"{json.dumps([head, [lines.count for lines in lists]])}\n".encode("ascii"))
+        EntryHead(head, [lines.count for lines in lists]).write(sink)
         for lines in lists:
             lines.file.seek(0)
             shutil.copyfileobj(lines.file, sink)
@@ -165,6 +165,9 @@ class EntryHead:
     @classmethod
     def read(cls, entry: IO[bytes]) -> "EntryHead":
         return cls(*json.loads(entry.readline()))
+
+    def write(self, sink: IO[bytes]) -> None:
+        sink.write(f"{json.dumps([self.values, self.lengths])}\n".encode("ascii"))
 
     @property
     def outcome(self) -> FileOutcome:

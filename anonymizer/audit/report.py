@@ -47,6 +47,12 @@ def key_id(key: bytes) -> str:
     return keyed_digest(key, "id", length=16)
 
 
+def is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        head = file.read(4096)
+    return NOTICE.encode() in head or b"<title>De-identification report</title>" in head
+
+
 def seal_report(key: bytes, hash_of_seals: str) -> str:
     return keyed_digest(key, "report", SCHEMA_VERSION, hash_of_seals, length=64)
 

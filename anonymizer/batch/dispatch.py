@@ -5,6 +5,8 @@ import errno
 import functools
 import itertools
 import os
+import posixpath
+import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -18,7 +20,7 @@ from anonymizer.batch.output import (
     file_digest,
 )
 from anonymizer.batch.progress import Progress
-from anonymizer.batch.rewrite import Assignment, Rewritten, rewrite_file, rewrite_files
+from anonymizer.batch.rewrite import FINISHED_FILE, Assignment, Rewritten, rewrite_file, rewrite_files
 from anonymizer.batch.sources import STDIN, Source, subject_in_path
 from anonymizer.batch.workers import WorkerDiedError, Workers, ahead, batched, others_can_read
 from anonymizer.formats.registry import FORMATS
@@ -49,10 +51,11 @@ class Dispatcher:
     journal: "Journal | None"
     progress: Progress
     reuse: bool
+    folders: set[str] = dataclasses.field(default_factory=set)  # Of the outputs, also of those that failed.
 
     def collect(self, assignments: Iterator[Assignment], summary: Summary, report: Report) -> set[str | None]:
         """Gives the names of the outputs."""
-        written = set()
+        written: set[str | None] = set()
         steps = self._steps(assignments)
         for step in ahead(steps, _BATCHES_AHEAD * self.workers.most if self.workers.most > 1 else 0):
             for file in step():
@@ -71,6 +74,7 @@ class Dispatcher:
         def place(assignment: Assignment) -> str:
             nonlocal left
             source = assignment.source
+            self.folders.add(posixpath.dirname(assignment.output or ""))
             if self._is_done(assignment):
                 left -= source.work
                 return "done"
@@ -114,13 +118,20 @@ class Dispatcher:
             and done.links in (None, self.journal.links)
             and done.output == file_digest(assignment.target)
             and done.input == file_digest(source.path)
+            # A vault that was lost, or brought back from a backup, holds no way back for it.
+            and (self.vault is None or bool(self.vault.find(FINISHED_FILE, done.input + done.output)))
         )
 
     def _earlier(self, assignment: Assignment) -> list[_Finished]:
         assert self.journal
-        self.journal.copy_entry(self._name(assignment), entry := spool())
-        entry.seek(0)
-        return [_Finished(assignment.source, Rewritten(EntryHead.read(entry).outcome), entry, resumed=True)]
+        with spool() as kept:
+            self.journal.copy_entry(self._name(assignment), kept)
+            kept.seek(0)
+            head = EntryHead.read(kept)
+            head.values["source"] = self.names.shown(str(assignment.source.path))  # The input may have moved.
+            head.write(entry := spool())
+            shutil.copyfileobj(kept, entry)
+        return [_Finished(assignment.source, Rewritten(head.outcome), entry, resumed=True)]
 
     def _here(self, assignment: Assignment) -> list[_Finished]:
         on_read = functools.partial(setattr, self.progress, "within_file")

@@ -46,10 +46,12 @@ def partials_of(path: Path) -> list[Path]:
 
 
 def swept_files(folder: Path) -> list[str]:
-    """Remove every partial file below an output folder, and give the relative paths of the others."""
+    """Remove every partial file below an output folder. Gives the paths of the others, and of empty folders."""
     present = []
     for parent, folders, files in os.walk(folder):
         below = Path(parent).relative_to(folder)
+        if below.name and not folders and not files:
+            present.append(below.as_posix())
         for name in (*files, *(name for name in folders if os.path.islink(os.path.join(parent, name)))):
             if name.startswith(".") and name.endswith(PARTIAL_SUFFIX):
                 Path(parent, name).unlink(missing_ok=True)

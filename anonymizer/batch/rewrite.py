@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from anonymizer.vault.store import Vault
 
 _PIECE = 1 << 18
+FINISHED_FILE = "file"
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,6 +83,9 @@ def rewrite_file(
             lambda: atomic_file(target) if target else contextlib.nullcontext(sys.stdout.buffer)
         )
         writer.finish(dataclasses.replace(outcome, source=names.shown(str(source.path))), entry)
+    if vault and digest and outcome.digest:
+        vault.add(FINISHED_FILE, digest + outcome.digest, True)
+        vault.commit()
     return Rewritten(outcome, digest)
 
 

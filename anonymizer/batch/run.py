@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from anonymizer.audit.report import Report
+from anonymizer.audit.report import Report, is_report
 from anonymizer.batch.dispatch import Dispatcher
 from anonymizer.batch.file_job import FileJob, Observer
 from anonymizer.batch.name_evidence import weigh_content
@@ -69,6 +69,8 @@ def rewrite_paths(
     stored = None if output is None or is_stream(output) else output
     _check_options(pipeline, inputs, stored, overwrite, resume)
     check_destinations(inputs, output, reports, [*protected, *policy.files], overwrite or resume)
+    if resume and not all(is_report(path) for path in reports if path.exists()):
+        raise AnonymizerError("--report exists, and is no report of an earlier run; choose another path")
     if policy.vault:
         from anonymizer.vault.store import check_vault_place
 
@@ -78,10 +80,10 @@ def rewrite_paths(
     progress = Progress.over(find_sources(inputs, globs))
     if globs and not progress.total_files:
         raise AnonymizerError(_NOTHING_SELECTED)
+    if unused := len(set(globs.exclude) - globs.matched):
+        summary.warnings.append(f"{unused} of the --exclude globs matched nothing; check the spelling")
     names = NameScanner(pipeline)
     folder = output if writes_folder(inputs, output) else None
-    # Outputs whose vault is gone have no way back, so they are made again.
-    lost_vault = policy.vault is not None and not policy.vault.exists()
     with contextlib.ExitStack() as stack:
         stack.enter_context(_full_disk_explained(can_resume=folder is not None))
         left_over = [partial for path in (*reports, stored) if path for partial in partials_of(path)]
@@ -102,9 +104,7 @@ def rewrite_paths(
             watch(progress)
         try:
             with Workers(pipeline, policy.jobs) as workers:
-                dispatcher = Dispatcher(
-                    names, workers, vault, journal, progress, reuse=resume and not lost_vault
-                )
+                dispatcher = Dispatcher(names, workers, vault, journal, progress, reuse=resume)
                 assignments = _assign(
                     names, find_sources(inputs, globs), output, folder, report.lists_positions, show_values
                 )
@@ -112,7 +112,7 @@ def rewrite_paths(
         finally:
             present = swept_files(folder) if folder else []
         if folder:
-            stale = sorted(name for name in present if name not in written)
+            stale = sorted(set(present).difference(written, dispatcher.folders))
             summary.stale = [printable(name) if show_values else names.shown(name) for name in stale]
         report.finish(summary)
         report.close()

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -46,38 +46,48 @@ class Globs:
     """`--include` and `--exclude`. A glob stands for a file, or for a folder with all that it holds.
 
     It is tried, in any letter case, on each run of names in the path below the input, and on the start of the
-    path as it was given. So `*.png`, `drafts` and `release/drafts/*` all work. `*` also matches `/`.
+    path, whether absolute or not. So `*.png`, `drafts` and `release/drafts/*` all work. `*` also matches `/`.
     """
 
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
+    matched: set[str] = field(
+        default_factory=set, compare=False
+    )  # Those of `exclude` that have left something out.
 
     def __bool__(self) -> bool:
         return bool(self.include or self.exclude)
 
     def excludes(self, path: Path, parts: tuple[str, ...]) -> bool:
-        return _matches(self.exclude, path, parts)
+        self.matched.update(matching := _matching(self.exclude, path, parts))
+        return bool(matching)
 
     def selects(self, path: Path, parts: tuple[str, ...]) -> bool:
-        return not self.excludes(path, parts) and (not self.include or _matches(self.include, path, parts))
+        return not self.excludes(path, parts) and (
+            not self.include or bool(_matching(self.include, path, parts))
+        )
 
 
 EVERYTHING = Globs()
 
 
-def _matches(globs: Sequence[str], path: Path, parts: tuple[str, ...]) -> bool:
+def _matching(globs: Sequence[str], path: Path, parts: tuple[str, ...]) -> set[str]:
     if not globs:
-        return False
+        return set()
     ends = range(1, len(parts) + 1)
-    candidates = ["/".join(parts[start:end]).lower() for end in ends for start in range(end)]
-    candidates += [given.as_posix().lower() for given in (path, *path.parents) if given.name]
+    paths = ["/".join(parts[start:end]) for end in ends for start in range(end)]
+    paths += ["/" + "/".join(parts[:end]) for end in ends]
+    whole = Path(os.path.abspath(path))
+    spellings = {path, whole, whole.relative_to(here) if whole.is_relative_to(here := os.getcwd()) else whole}
+    paths += [given.as_posix() for spelt in spellings for given in (spelt, *spelt.parents) if given.name]
+    matching = set()
     for glob in globs:
         tidy = glob.lower().replace("\\", "/").removeprefix("./").removeprefix("**/").rstrip("/")
         # A glob without a slash speaks of one name, and must not match the folders above the input.
-        tried = candidates if "/" in tidy else [part.lower() for part in parts]
-        if any(fnmatchcase(c, g) for g in {tidy, tidy.replace("/**/", "/")} for c in tried):
-            return True
-    return False
+        tried = [name.lower() for name in (paths if "/" in tidy else parts)]
+        if tidy in tried or any(fnmatchcase(c, g) for g in {tidy, tidy.replace("/**/", "/")} for c in tried):
+            matching.add(glob)
+    return matching
 
 
 def find_sources(
@@ -107,6 +117,12 @@ def subject_in_path(policy: Policy, path: Path) -> str | None:
     return str(match[1 if match.re.groups else 0]) if match else None
 
 
+def _leads_to_left_out(link: Path, root: Path, globs: Globs) -> bool:
+    target = Path(os.path.realpath(link))
+    parts = target.relative_to(root).parts
+    return globs.excludes(target, parts) or any(folder.startswith(".") for folder in parts[:-1])
+
+
 def _walk(folder: Path, parts: tuple[str, ...], root: Path, globs: Globs, thorough: bool) -> Iterator[Source]:
     try:
         with os.scandir(folder) as listing:
@@ -133,6 +149,8 @@ def _walk(folder: Path, parts: tuple[str, ...], root: Path, globs: Globs, thorou
             yield Source(
                 path, below, problem="a link to a folder or out of the tree, not followed; copy its target in"
             )
+        elif entry.is_symlink() and not thorough and _leads_to_left_out(path, root, globs):
+            yield Source(path, below, skipped="a link to a file that is left out")
         elif is_folder:
             yield from _walk(path, below, root, globs, thorough)
         elif os.path.isfile(path):

@@ -79,4 +79,6 @@ def main() -> NoReturn:
     gc.set_threshold(20_000)
     # A polite request to stop cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     sys.exit(invoke(sys.argv[1:]))

@@ -41,7 +41,7 @@ def show_problems(summary: "Summary") -> None:
     if summary.stale:
         say(
             f"error: the output folder holds {plural(len(summary.stale), 'stale file')}, not from this run; "
-            "remove them before a release"
+            "remove them before a release (--show-values gives their true names)"
         )
 
 

@@ -6,6 +6,7 @@ The entries, by kind:
     text    under the digest of a text output: its encoding, and the names of its runs of edits
     edits   a run of [output start, output length, original], in order
     record  under the digest of a record's or a message's output: such a list for each segment
+    file    under the digests of an input and its output: present once all of it is recorded, for `--resume`
     noise   present if any output was noised
 """
 

@@ -93,3 +93,26 @@ def test_line_buffering_is_refused_where_it_cannot_work(cli):
     assert "text and jsonl" in cli(*RUN, "--line-buffered", "--format", "csv", stdin="a,b\n").stderr
     assert "drop -o" in cli(*RUN, "--line-buffered", "-o", "a.txt", stdin="a\n").stderr
     assert not Path("a.txt").exists()
+
+
+def test_blank_lines_do_not_settle_the_format(cli):
+    result = cli("run", "--line-buffered", "--model", "none", stdin='\n\n{"surname":"Lee"}\n')
+    assert result.stdout == '\n\n{"surname":"[PERSON_1]"}\n'
+
+
+@pytest.mark.parametrize("flags", [(), ("--line-buffered",)])
+@pytest.mark.parametrize("last", ["QmFzZQ==", "QmFz" * 16])
+def test_a_private_key_is_hidden_behind_the_prefixes_of_a_log(cli, flags, last):
+    lines = (
+        "-----BEGIN PRIVATE KEY-----",
+        "TUlJ" * 16,
+        "RXZR" * 16,
+        last,
+        "-----END PRIVATE KEY-----",
+        "ready",
+    )
+    output = cli(
+        "run", "--model", "none", *flags, stdin="".join(f"web-1  | {line}\n" for line in lines)
+    ).stdout
+    assert not [part for part in ("TUlJ", "RXZR", "QmFz") if part in output]
+    assert output.endswith("-----END PRIVATE KEY-----\nweb-1  | ready\n")

@@ -172,3 +172,45 @@ def test_links_lead_neither_out_of_the_input_nor_out_of_the_output(cli, notes, t
     result = cli(*RUN, "--overwrite")
     assert result.status == 2 and "not followed" in result.stderr and "stands in the way" in result.stderr
     assert tree("elsewhere") == {"secret.txt": b"outside"} and not Path("out/link.txt").exists()
+
+
+def test_files_that_an_older_vault_lacks_are_done_again(cli, notes):
+    source = notes()[0]
+    cli("keygen", "key")
+    options = (*RUN, "--key-file", "key", "--vault", "vault")
+    cli(*options)
+    backup = Path("vault").read_bytes()
+    source.write_text("Write to late@example.org\n")
+    cli(*options, "--resume")
+    Path("vault").write_bytes(backup)
+    assert "(11 kept" in cli(*options, "--resume").stderr
+    assert "(12 kept" in cli(*options, "--resume").stderr
+    (output,) = (path for path in inodes() if "MRN" not in path.read_text())
+    assert cli("restore", output, "--key-file", "key", "--vault", "vault").stdout == source.read_text()
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.html"])
+def test_resuming_replaces_a_report_and_no_other_file(cli, notes, name):
+    notes()
+    Path(name).write_text("mine")
+    assert "no report" in cli(*RUN, "--resume", "--report", name).stderr
+    assert Path(name).read_text() == "mine"
+    Path(name).unlink()
+    assert [cli(*RUN, "--resume", "--report", name).status for _ in range(2)] == [0, 0]
+
+
+def test_the_report_follows_an_input_that_has_moved(cli, notes):
+    notes()
+    cli(*RUN, "--report", "a.json")
+    Path("in").rename("moved")
+    assert "12 kept" in cli("run", "moved", *RUN[2:], "--report", "a.json", "--resume").stderr
+    assert Path("a.json").read_text().count('"moved/') == 12
+
+
+def test_an_empty_folder_is_stale_unless_a_failed_file_left_it(cli, notes):
+    notes()
+    Path("in/bad").mkdir()
+    Path("in/bad/a.txt").write_bytes(b"\0\1\2" * 9)
+    Path("out/earlier").mkdir(parents=True)
+    result = cli(*RUN, "--overwrite")
+    assert [line for line in result.stderr.splitlines() if line.startswith("stale")] == ["stale: earlier"]

@@ -1,9 +1,14 @@
+import itertools
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from presidio_analyzer import Pattern, PatternRecognizer
 
 from anonymizer import Anonymizer, AnonymizerError
+from anonymizer.detect.custom import CustomRecognizer
+from anonymizer.detect.text import Text
+from anonymizer.policy import CustomPattern
 
 NOTE = "A 45-year-old Kenyan plumber from Texas, diabetic since 2009, seen 2021-03-04."
 RECOGNIZERS = """
@@ -109,3 +114,16 @@ def test_a_presidio_recognizer_that_times_out_fails_the_document(monkeypatch):
     slow = PatternRecognizer("X", patterns=[Pattern("slow", "(a|aa)+$", 0.9)])
     with pytest.raises(AnonymizerError, match="timed out"):
         Anonymizer(models=["none"], recognizers=[slow]).detect("a" * 80 + "!")
+
+
+def test_a_pattern_that_is_slow_on_many_short_values_runs_out_of_time(monkeypatch):
+    clock = itertools.count(step=0.5)
+    monkeypatch.setattr("anonymizer.detect.custom.time", SimpleNamespace(thread_time=lambda: next(clock)))
+    recognizer = CustomRecognizer(CustomPattern(name="slow", label="X", regex="a"))
+    assert len(list(recognizer.find(Text("a")))) == 1
+    with pytest.raises(AnonymizerError, match="timed out"):
+        [recognizer.find(Text("a")) for _ in range(10)]
+
+
+def test_flags_that_exclude_each_other_make_a_pattern_invalid(cli):
+    assert "not a valid" in run(cli, "[[patterns]]\nname = 'p'\nlabel = 'X'\nregex = '(?a)(?u)a'", "a").stderr

@@ -102,6 +102,10 @@ EVIDENCE = {
         "-----BEGIN RSA PRIVATE KEY-----\n«MIIE\nab+/=»\n-----END",
         "-----BEGIN CERTIFICATE-----\nMIIE",
     ],
+    "private-key-in-log": [
+        "db | -----BEGIN PRIVATE KEY-----\n«db | MIIEab+=»\ndb | -----END PRIVATE KEY-----",
+        "db | -----BEGIN PRIVATE KEY-----\ndb | could not be read.",
+    ],
     "street": ["at «18 N. Larkspur Lane, Apt 4B», on", "«9 ELM STREET»", "a 12 Lead ST change"],
     "po-box": ["«P.O. Box 441»", "«Private Bag X17»", "«RR 2, Box 90»", "tick box 4", "saline bag 2"],
     "zip-after-state": ["Astoria, OR «97103-1234»", "THIS OR 97103"],

@@ -118,9 +118,21 @@ RULES = [
     Rule(
         "private-key",
         "SECRET",
-        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----\s*+(?P<value>(?:[\w+/=:,\\]++|-(?!-)|\s++(?=[\w+/=]))++)",
+        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----\s*+(?![^\n|]{0,80}\|)"
+        r"(?P<value>(?:[\w+/=:,\\]++|-(?!-)|\s++(?=[\w+/=]))++)",
         re.compile("-----begin"),
         (0, 80),
+        0.99,
+    ),
+    # In a log, each line of the key follows a time or the name of a service.
+    Rule(
+        "private-key-in-log",
+        "SECRET",
+        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----\r?\n(?P<value>"
+        r"(?:(?>[^\n]{1,200}?[ \t|][A-Za-z0-9+/]{40,}+\r?\n)){0,200}"
+        r"[^\n]{1,200}?[ \t|][A-Za-z0-9+/=]{4,}+)(?=\r?\n|\Z)",
+        re.compile("-----begin"),
+        (0, 320),
         0.99,
     ),
 ]
