@@ -98,7 +98,8 @@ def plausible_label(text: Text, start: int, end: int, label: str) -> str | None:
             return None
         # After a title, Judge and Sergeant are surnames.
         is_surname = len(value) > 4 and _AFTER_TITLE.search(text.preceding(start, 12))
-        is_title = value in TITLES and text.following(end, 1) == "." and not is_surname
+        is_abbreviated = text.following(end, 1) == "." or (len(value) > 2 and not re.search("[aeiou]", value))
+        is_title = value in TITLES and is_abbreviated and not is_surname
         is_possessive = value == "s" and text.preceding(start, 1) == "'"
         return (
             None if is_title or is_possessive or (" " not in value and is_eponym(text, start, end)) else label

@@ -11,13 +11,16 @@ from anonymizer.detect.rules.names import QUALIFICATIONS, TITLES
 from anonymizer.detect.rules.places import PROVINCE_CODES, STATE_CODES
 from anonymizer.detect.rules.rule import CAPITAL, one_of
 from anonymizer.detect.text import LETTERS, Text
+from anonymizer.detect.verb_names import is_verb
 from anonymizer.spans import Finding
 
 _TITLE = re.compile(rf"(?:{one_of(TITLES)}\b\.?\s*)+(?=\w)")
 _DEGREE = re.compile(rf"(?<=\w\w)(?:,? {one_of(QUALIFICATIONS)}){{1,4}}$")
 _NAME_CONTINUES = re.compile(rf"(?:-[{CAPITAL}][a-z][^\W\d_]{{0,30}}+)+|(?<=\b[OD])'[^\W\d_]{{2,30}}")
 _LAST_INITIAL = re.compile(r"""(?: [B-HJ-Z]|, [B-EGHJ-LN-Z])(?=\.(?!\w)|[,)"]|[ \t]*(?:[\r\n]|$))""")
-_PATH = re.compile(r"(?:/[\w%~+=?&#-]{1,200}+(?:\.\w{1,20}+)?){1,20}")
+_ADDRESS_CONTINUES = re.compile(
+    r"(?:\.[a-z][a-z\d-]{1,62}+){0,8}(?:/[\w%~+=?&#-]{1,200}+(?:\.\w{1,20}+)?){0,20}"
+)
 _BADGE = re.compile(r"\.? \(?#(\d{3,12})\b")
 _NAME_BEGAN = re.compile(r"\b(?:[OD]'|[AaEe]l-)$")
 _NUMBER_CONTINUES = re.compile(r"(?<=\d)(?:[/.-]\d{1,12}+\b){1,6}")
@@ -34,7 +37,7 @@ def refine(text: Text, findings: Iterable[Finding], ruled: bytearray) -> Iterato
     for finding in _within_cells(text, _with_house_numbers(text, findings)):
         for start, end in uncovered(ruled, finding.start, finding.end):
             piece = _trimmed(text, finding, start, end)
-            if piece is None or is_stock_phrase(text, piece.start, piece.end):
+            if piece is None or is_stock_phrase(text, piece.start, piece.end) or is_verb(text, piece):
                 continue
             if piece.label != "SECRET" and is_drug(text, piece.start, piece.end):
                 continue
@@ -99,8 +102,8 @@ def _trimmed(text: Text, finding: Finding, start: int, end: int) -> Finding | No
             end = initial.end()
         if began := _NAME_BEGAN.search(source, max(0, start - 4), start):
             start = began.start()
-    elif finding.label == "URL" and (path := _PATH.match(source, end)):
-        end = path.end()
+    elif finding.label == "URL" and (rest := _ADDRESS_CONTINUES.match(source, end)):
+        end = rest.end()
     elif finding.label in _NUMBERS:
         # Half of "5/7" or "12-3456" can be neither judged nor safely hidden.
         if rest := _NUMBER_CONTINUES.match(source, end):

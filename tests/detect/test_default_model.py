@@ -5,6 +5,9 @@ import re
 import pytest
 
 from anonymizer import Anonymizer
+from anonymizer.detect.text import Text
+from anonymizer.detect.verb_names import is_verb
+from anonymizer.spans import Finding
 
 TOOL = Anonymizer()
 CASES = {
@@ -15,6 +18,7 @@ CASES = {
     "apostrophe and hyphen": "Mrs. «O'Shaughnessy-Patel» phoned, and «D'Angelo»'s wife came.",
     "bullets": "Present:\n- «Nguyen Thi Lan»\n- «Kwabena Osei»\nApologies: none",
     "words like names": "Grant access first. Will you mark it done? Then ask «Bill Hartley».",
+    "names as verbs": "It never arrived. Mark the shipment as lost. Pat the tofu dry.",
     "drugs": "Switched from Eliquis to Xarelto; «Teresa» tolerates Ozempic.",
     "eponyms": "Crohn's disease, Bell's palsy, negative Romberg, Glasgow Coma Scale 15.",
     "abbreviations": "Hx of MI and CA, to the ED then ICU. Lives in «Spokane».",
@@ -78,3 +82,19 @@ def test_other_languages_get_a_warning(cli, tmp_path, text, flags, warns):
 @pytest.mark.parametrize("heading", ["MRN", "NPI"])
 def test_a_lone_heading_is_no_name(heading):
     assert TOOL.detect(heading) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Mark each box that failed.", True),
+        ("Mark the parcel as returned.", True),
+        ("Mark the boiler man came at nine.", False),
+        ("Mark the nurse, on nights.", False),
+        ("Mark, the lift is out.", False),
+        ("Show Mark the figures.", False),
+    ],
+)
+def test_a_name_is_a_verb_only_where_it_opens_a_command(text, expected):
+    start = text.index("Mark")
+    assert is_verb(Text(text), Finding(start, start + 4, "PERSON", 0.6, "model")) == expected

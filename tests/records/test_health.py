@@ -3,9 +3,12 @@
 import base64
 import datetime
 import json
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+
+from anonymizer.keys import Key
 
 PLANTED = "june park daniel okafor tomas lakeview 48213 7730415 alder chicago 60614 5550142 555-0142".split()
 PLANTED += ["19610207", "1961-02-07", "20240304", "2024-03-04"]
@@ -23,7 +26,8 @@ def encoded(data):
 @pytest.mark.parametrize("options", [(), ("--mode", "surrogate"), ("--mode", "mask"), ("--policy", "hipaa")])
 def test_hl7_keeps_its_structure(rewrite, samples, package, options):
     hl7, data = package("hl7"), (samples / "result.hl7").read_bytes()
-    result = rewrite("t.hl7", data, *options)
+    Key(bytes(32)).write(Path("key"))  # With a fresh key, a fake could happen to hold a planted word.
+    result = rewrite("t.hl7", data, *options, "--key-file", "key")
     old, new = hl7.parse(data.decode()), hl7.parse(result.stdout)
 
     def shape(part):
