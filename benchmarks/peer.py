@@ -36,5 +36,7 @@ class Presidio:
 
 
 if __name__ == "__main__":
+    # Presidio needs neither, but loads both if our extras have installed them, which doubles its start.
+    sys.modules.update(dict.fromkeys(["torch", "transformers"]))  # type: ignore[arg-type]
     lines = [line for name in sys.argv[2:] for line in Path(name).read_bytes().splitlines()]
     print(Presidio(sys.argv[1]).spans([json.loads(line)["text"] for line in lines] or [sys.stdin.read()]))

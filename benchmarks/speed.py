@@ -1,4 +1,4 @@
-"""The table of speed and memory, beside Presidio, in four to twelve minutes. It needs two idle cores.
+"""The table of speed and memory, beside Presidio, in eight minutes or more. It needs two idle cores.
 
 python -m benchmarks.speed CORPORA EN_CORE_WEB_LG [--scale 1]
 """
@@ -22,7 +22,7 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARA
 
 SUITES = {"legal suite": "dev/legal.jsonl", "clinical notes": "text/aci_bench_notes.jsonl"}
 SENTENCE = "Maria Lopez flew to Denver on 3 March 2021.\n"
-WORDS_BESIDE_PEER, WORDS_FOR_JOBS = 30_000, 400_000
+WORDS_BESIDE_PEER, WORDS_FOR_JOBS = 30_000, 2_000_000
 ROUNDS = 3
 OURS = [sys.executable, "-m", "anonymizer"]
 
