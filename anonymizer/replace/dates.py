@@ -1,7 +1,6 @@
 """Shifts and generalizes the dates of one document."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 
@@ -16,6 +15,7 @@ _MONTH_FIRST_COUNTRIES = ("US", "PH", "JP", "CN", "TW", "KR", "HU")
 _BIRTH = re.compile(r"(?i)(?<![a-z])(?:d\.?o\.?b|born|naci|geb|née?\b)|bi?rth")
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _RANGE = re.compile(rf"(?i)(?<![\d:/.-])({_DAY})( ?(?:[-–&]|and|to|al|y) ?)({_DAY})(?![\w:/-]|\.\d)")
+_MONTH_NAME = re.compile(r"[^\W\d]{3}")
 _NUMERIC = re.compile(r"\d\d?[/. -]\d\d?(?!\d)")
 _DAY_AND_MONTH = re.compile(r"\s*(\d\d?)([/.-])(\d\d?)\2\d\d")
 _ORDER_IN_HINT = re.compile(r"(?i)(?<![a-z/.-])(?:(?P<day_first>dd[/.-]?mm)|mm[/.-]?dd)")
@@ -57,11 +57,11 @@ class Calendar:
     """What a document says about how to read its dates."""
 
     def __init__(
-        self, policy: Policy, locale: str, read: Callable[[str, str, bool], WrittenDate | None]
+        self, policy: Policy, locale: str, year: int, read: Callable[[str, str, bool], WrittenDate | None]
     ) -> None:
         self._policy, self._locale = policy, locale
-        self._this_year = this_year(policy)
-        self._orders: Counter[bool | None] = Counter()
+        self._this_year = year
+        self._orders: dict[bool | None, int] = {True: 0, False: 0, None: 0}
         self._year: int | None = None  # For dates that give none: the year last mentioned, or else the first.
         self._has_old_age = False
         self._read = read
@@ -82,7 +82,7 @@ class Calendar:
         lead = self._orders[True] - self._orders[False]
         if self._policy.date_order:
             return self._read(value, self._locale[:2], self._policy.date_order == "day-first")
-        if stated := _ORDER_IN_HINT.search(segment.hint or ""):
+        if segment.hint and (stated := _ORDER_IN_HINT.search(segment.hint)):
             return self._read(value, self._locale[:2], bool(stated["day_first"]))
         day_first = lead > 0 if lead else not self._locale.endswith(_MONTH_FIRST_COUNTRIES)
         written = self._read(value, self._locale[:2], day_first)
@@ -122,8 +122,8 @@ class Calendar:
 
     def _range(self, value: str) -> tuple[str, str, str] | None:
         """ "March 3-5, 2019" as its first date, the dash and its last date."""
-        days = _RANGE.search(value)
-        if days is None or not re.search(r"[^\W\d]{3}", value):
+        days = _RANGE.search(value) if _MONTH_NAME.search(value) else None
+        if days is None:
             return None
         before, after = value[: days.start()], value[days.end() :]
         return before + days[1] + after, days[2], before + days[3] + after

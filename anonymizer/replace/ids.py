@@ -72,6 +72,8 @@ def _fake_code(keyed: Keyed, label: str, code: str, one_case: bool) -> str:
 
 
 def fake_id(keyed: Keyed, label: str, value: str) -> str | None:
+    if value.isascii() and value.isdigit():
+        return _fake_code(keyed, label, value, one_case=True)
     value = unicodedata.normalize("NFKC", value)
     characters = "".join(filter(str.isalnum, value))
     if not characters or not characters.isascii():

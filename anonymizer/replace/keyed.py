@@ -22,10 +22,12 @@ def base32(data: bytes) -> str:
 
 class Keyed:
     def __init__(self, secret: bytes) -> None:
-        self._secret = secret
+        self._keyed_hash = hmac.new(secret, digestmod="sha256")  # Copying it is quicker than keying another.
 
     def digest(self, purpose: str, value: str = "") -> bytes:
-        return hmac.digest(self._secret, utf8(f"{purpose}\0{value}"), "sha256")
+        keyed_hash = self._keyed_hash.copy()
+        keyed_hash.update(utf8(f"{purpose}\0{value}"))
+        return keyed_hash.digest()
 
     def within(self, scope: str) -> "Keyed":
         return Keyed(self.digest("scope", scope)) if scope else self

@@ -10,7 +10,7 @@ import regex
 from anonymizer.replace.ids import fake_digits
 from anonymizer.replace.keyed import Keyed
 from anonymizer.replace.pools import Pools
-from anonymizer.replace.words import TOKEN, cased_like, plain, word_set
+from anonymizer.replace.words import TOKEN, cased_like, plain, tokens_in, word_set
 
 _TITLES = word_set(
     "mr mrs ms miss mx dr prof professor doctor nurse sir dame rev sgt capt sr sra srta dra herr frau mme mlle"
@@ -36,7 +36,10 @@ def name_tokens(name: str, *, doubtful: bool = True) -> Iterator[regex.Match[str
 
     A particle within the name that could be a given name counts as a word, if `doubtful` ones are wanted.
     """
-    tokens = [token for token in TOKEN.finditer(name) if not token["possessive"]]
+    tokens = [token for token in tokens_in(name) if token.lastgroup != "possessive"]
+    if len(tokens) == 1:
+        yield tokens[0]
+        return
     named = False
     for index, token in enumerate(tokens, 1):
         word = plain(token[0])
@@ -52,6 +55,10 @@ def name_tokens(name: str, *, doubtful: bool = True) -> Iterator[regex.Match[str
             yield token
 
 
+def _plain_tokens(name: str) -> list[tuple[regex.Match[str], str]]:
+    return [(token, plain(token[0])) for token in name_tokens(name)]
+
+
 def name_words(name: str) -> list[str]:
     """For comparing names, so the case of a particle must not count."""
     return [plain(token[0]) for token in name_tokens(name, doubtful=False)]
@@ -63,13 +70,19 @@ class Cast:
 
     real: set[str] = field(default_factory=set)
     _owners: dict[frozenset[str], frozenset[str]] = field(default_factory=dict)
+    _tokens: dict[str, list[tuple[regex.Match[str], str]]] = field(
+        default_factory=dict
+    )  # Of the latest names.
 
     def meet(self, names: Collection[str]) -> None:
         if len(self.real) > _MAX_REMEMBERED or len(self._owners) > _MAX_REMEMBERED:
             self.real.clear()
             self._owners.clear()
-        words = (plain(token[0]) for name in names for token in name_tokens(name))
-        self.real.update(word for word in words if len(word) > 1)
+        self._tokens = {name: _plain_tokens(name) for name in names}
+        self.real.update(word for tokens in self._tokens.values() for _, word in tokens if len(word) > 1)
+
+    def tokens(self, name: str) -> list[tuple[regex.Match[str], str]]:
+        return self._tokens.get(name) or _plain_tokens(name)
 
     def admits(self, fakes: dict[str, str], surnames: Collection[str]) -> bool:
         """Strangers may come to share a given name, but not a surname or all that a mention shows."""
@@ -107,8 +120,8 @@ class People:
         """None where the fake would merge two of the document's people, or is the real name of one."""
         pieces: list[str] = []
         position, fakes = 0, {}
-        for token in name_tokens(value):
-            word = plain(token[0]) or "x"
+        for token, spelling in cast.tokens(value):
+            word = spelling or "x"
             if self._is_initials(token[0], word, value):
                 fake = "".join(map(self._part, word))
             else:

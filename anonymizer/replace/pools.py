@@ -1,6 +1,7 @@
 """The frozen lists that fakes are drawn from. models/pools/README.md says how they were made."""
 
 import gzip
+import itertools
 import json
 from functools import cache, cached_property
 from pathlib import Path
@@ -30,7 +31,7 @@ def known_locale(name: str) -> str:
 def _kinds_by_name(names_by_kind: dict[str, str]) -> dict[str, str]:
     kinds: dict[str, str] = {}
     for kind, names in sorted(names_by_kind.items()):
-        kinds |= dict.fromkeys(names.split(), kind)
+        kinds.update(zip(names.split(), itertools.repeat(kind)))
     return kinds
 
 

@@ -10,7 +10,7 @@ from anonymizer.errors import AnonymizerError
 from anonymizer.keys import Key
 from anonymizer.policy import Policy
 from anonymizer.replace import generalize
-from anonymizer.replace.dates import Calendar, shift_in_days
+from anonymizer.replace.dates import Calendar, shift_in_days, this_year
 from anonymizer.replace.encryption import Encryption
 from anonymizer.replace.keyed import Keyed, utf8
 from anonymizer.replace.operators import load_operator
@@ -60,7 +60,7 @@ class _Context:
             self._scope = f"document {hashlib.sha256(utf8(content)).hexdigest()}"
         self.lacks_subject = policy.scope == "subject" and not subject
         self.shares_shift = not self._subject and not self._scope
-        self.calendar = Calendar(policy, replacer.locale, replacer.read_date)
+        self.calendar = Calendar(policy, replacer.locale, replacer.year, replacer.read_date)
         self.cast = Cast()
 
     @cached_property
@@ -69,8 +69,7 @@ class _Context:
 
     @cached_property
     def shift(self) -> int:
-        keyed = self._replacer.keyed.within(self._subject or self._scope)
-        return shift_in_days(keyed, self._replacer.policy.whole_weeks)
+        return self._replacer.shift(self._subject or self._scope)
 
     @cached_property
     def surrogates(self) -> Surrogates:
@@ -84,7 +83,7 @@ class _Context:
 class Replacer:
     def __init__(self, policy: Policy, key: Key, operators: Mapping[str, Any] | None = None) -> None:
         self.policy, self._key, self._actions = policy, key, policy.actions
-        self.locale = known_locale(policy.locale)
+        self.locale, self.year = known_locale(policy.locale), this_year(policy)
         if key.throwaway and (policy.vault or "encrypt" in self._actions):
             raise AnonymizerError(
                 f"{'a vault' if policy.vault else 'encrypt'} needs a key that you keep, or nothing could be restored; "
@@ -95,6 +94,7 @@ class Replacer:
         self._needs_context = policy.needs_key or not self._actions.isdisjoint(("year", "month"))
         self.read_date = lru_cache(maxsize=5_000)(read_date)
         self.surrogates = lru_cache(maxsize=8)(self._surrogates_within)
+        self.shift = lru_cache(maxsize=1_000)(self._shift_within)
         self._operators = {
             name: load_operator(name, rule, operators or {})
             for name, rule in policy.operators.items()
@@ -112,6 +112,9 @@ class Replacer:
     @cached_property
     def _encryption(self) -> Encryption:
         return Encryption(self._key)
+
+    def _shift_within(self, scope: str) -> int:
+        return shift_in_days(self.keyed.within(scope), self.policy.whole_weeks)
 
     def _surrogates_within(self, scope: str) -> Surrogates:
         return Surrogates(self.keyed.within(scope), self._pools, self.locale)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from anonymizer.replace.spelling import FILLERS, NAMES, READINGS, ordinal_suffix
 from anonymizer.replace.words import cased_like, plain
@@ -41,14 +42,22 @@ class WrittenDate:
     day_first: bool | None = None
     ambiguous: bool = False
 
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {part.unit: part.number for part in reversed(self.parts)}
+
+    @cached_property
+    def _in_order(self) -> list[_Part]:
+        return sorted(self.parts, key=lambda part: part.start)
+
     def get(self, unit: str) -> int | None:
-        return next((part.number for part in self.parts if part.unit == unit), None)
+        return self._numbers.get(unit)
 
     def spell(self, new: date) -> str:
         numbers = {"year": new.year, "month": new.month, "day": new.day, "weekday": new.isoweekday()}
         pieces: list[str] = []
         position = 0
-        for part in sorted(self.parts, key=lambda part: part.start):
+        for part in self._in_order:
             pieces += self.text[position : part.start], self._spelled(part, numbers[part.unit])
             position = part.end
         return "".join(pieces) + self.text[position:]
@@ -63,8 +72,9 @@ class WrittenDate:
             return f"{number}{part.suffix if number == 1 else ''}"
         if part.suffix:
             return f"{number}{cased_like(part.suffix, ordinal_suffix(number))}"
-        return f"{number:02}" if self._is_padded() else str(number)
+        return f"{number:02}" if self._is_padded else str(number)
 
+    @cached_property
     def _is_padded(self) -> bool:
         numerals = [self.text[p.start : p.end] for p in self.parts if p.unit != "year" and not p.names]
         if any(numeral[0] == "0" for numeral in numerals):
