@@ -1,4 +1,4 @@
-"""The table of speed and memory, beside Presidio, in eight minutes or more. It needs two idle cores.
+"""The table of speed and memory, beside Presidio, in seven minutes or more. It needs two idle cores.
 
 python -m benchmarks.speed CORPORA EN_CORE_WEB_LG [--scale 1]
 """
