@@ -8,7 +8,7 @@ import struct
 from pathlib import Path
 
 import pytest
-from PIL import ExifTags, Image, ImageDraw, ImageFilter, ImageOps, PngImagePlugin
+from PIL import ExifTags, Image, ImageDraw, ImageFilter, ImageFont, ImageOps, PngImagePlugin
 
 from anonymizer.formats.pages import tesseract
 
@@ -271,4 +271,13 @@ def test_the_line_of_a_chart_is_not_writing(cli, print_lines):
     for point in points:
         ImageDraw.Draw(chart).circle(point, 8, "navy")
     page_with(print_lines, chart).save("a.png", **DPI)
+    assert cli("check", "a.png", *RULES).status == 0
+
+
+def test_short_words_that_stand_on_a_slant_are_left_alone(cli):
+    page, font = Image.new("L", (1400, 900), 255), ImageFont.load_default(40)
+    for row in range(12):
+        ImageDraw.Draw(page).text((40, 40 + 52 * row), "The morning patients", 0, font)
+        ImageDraw.Draw(page).text((440 + 50 * row, 40 + 52 * row), "to", 0, font)
+    page.save("a.png", dpi=(300, 300))
     assert cli("check", "a.png", *RULES).status == 0

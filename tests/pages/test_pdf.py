@@ -439,6 +439,7 @@ def test_words_struck_out_with_a_broad_pen_stay_black(redact, reader):
 
 def test_a_form_value_is_named_by_its_tooltip(found):
     pdf = build(line(OPENING))
-    annotate(pdf, "/Widget", FT=Name.Tx, T="Text2", TU="Medical record number", V="44719")
+    widget = annotate(pdf, "/Widget", FT=Name.Tx, T="Text2", TU="Medical record number", V="44719")
+    pdf.Root.AcroForm = Dictionary(Fields=[widget])
     pdf.save("in.pdf")
     assert ("44719", "form value") in found()

@@ -60,18 +60,24 @@ class Marks:
         """False for a solid bar or an empty frame, in which OCR likes to see letters."""
         return bool(self._edges[self._cells(box.grown(-min(box.height, box.width) / 4))].any())
 
-    def dismiss(self, box: Box) -> None:
-        box = box.grown(2 * _CELL)
+    def _within(self, box: Box) -> tuple[Mask, Mask]:
+        """The edges in the upright rectangle around a box, and which of its cells the box holds."""
         rows, columns = self._cells(box)
         edges = self._edges[rows, columns]
-        if box.angle % 90 and edges.size:
-            # The upright rectangle around it may hold other writing.
-            outside = Image.new("1", edges.shape[::-1], 1)
-            corners = [(x / _CELL - columns.start, y / _CELL - rows.start) for x, y in box.corners()]
-            ImageDraw.Draw(outside).polygon(corners, 0)
-            edges &= np.asarray(outside)
-        else:
-            edges[:] = False
+        if not (box.angle % 90 and edges.size):
+            return edges, np.ones_like(edges)
+        inside = Image.new("1", edges.shape[::-1])
+        corners = [(x / _CELL - columns.start, y / _CELL - rows.start) for x, y in box.corners()]
+        ImageDraw.Draw(inside).polygon(corners, 1)
+        return edges, np.asarray(inside)
+
+    def amount_in(self, box: Box) -> int:
+        edges, inside = self._within(box)
+        return int(np.count_nonzero(edges[inside]))
+
+    def dismiss(self, box: Box) -> None:
+        edges, inside = self._within(box.grown(2 * _CELL))
+        edges[inside] = False
 
     def may_hold_letters(self) -> bool:
         return int(self._edges.sum()) > _ONE_LETTER

@@ -34,7 +34,7 @@ def read_picture(picture: Image.Image, marks: Marks) -> Reading:
     """`picture` is grey, and `marks` are its own."""
     writing = marks.writing()
     words = [word for word in _read_best_way_up(picture, writing) if marks.are_within(word.box)]
-    slanted = [box for box in writing if box.angle and not _is_read_well(box, words)]
+    slanted = _unexplained([box for box in writing if box.angle], words, marks)
     words = [word for word in words if not any(box.holds(word.box.middle()) for box in slanted)]
     for box in slanted:
         marks.dismiss(box)
@@ -54,6 +54,15 @@ def read_picture(picture: Image.Image, marks: Marks) -> Reading:
         if not is_illegible(word):
             marks.dismiss(word.box)
     return Reading(words + along_slants, slanted + marks.writing(), marks.remain())
+
+
+def _unexplained(slanted: list[Box], words: list[Word], marks: Marks) -> list[Box]:
+    """Short words on neighbouring lines can happen to stand on a slant. Those OCR has read, and is sure of."""
+    amounts = list(map(marks.amount_in, slanted))
+    for word in words:
+        if is_sure([word]):
+            marks.dismiss(word.box)
+    return [box for box, amount in zip(slanted, amounts, strict=True) if marks.amount_in(box) > 0.4 * amount]
 
 
 def _read_slanted(picture: Image.Image, boxes: list[Box]) -> tuple[list[Word], list[Box]]:
