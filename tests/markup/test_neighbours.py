@@ -119,6 +119,7 @@ def test_a_sheet_saved_as_xml_by_excel(rewrite):
         ("<div>MRN</div><div>%s</div>", "44718", "[MEDICAL_RECORD_1]"),
         ('<input name="age" value="%s"><input name="age" value="53">', "94", "[AGE_1]"),
         ('<script>p = {"age": %s, "size": 94}</script>', "94", '"[AGE_1]"'),
+        ('<a href="/visits/%s/notes">a</a>', "2024/03/05", "%5BDATE_TIME_1%5D"),
         ('<a href="/patients/%s/page/44719">a</a>', "44718", "%5BMEDICAL_RECORD_1%5D"),
     ],
 )

@@ -24,8 +24,8 @@ _STOCK_NAME = re.compile(
     r"|(?:Picture|Image|Text Box|Frame|Shape|Rectangle|Chart|(?:Word)?Section) ?\d*|Mso[A-Z]\w+|gmail_[a-z]+)"
 )
 _WEB = re.compile(r"\s*(?:(?:https?|ftps?|wss?):)?//\S|\s*www\.", re.IGNORECASE)
-# Such as /patients/4471913/chart.
-_RECORD_IN_PATH = re.compile(r"(?<![^/])([A-Za-z]{2,20}?)s?/([A-Za-z-]{0,4}\d[\w-]*+)")
+# Such as /patients/4471913/chart. The year in /visits/2024/03/05 stays with the rest of its date.
+_RECORD_IN_PATH = re.compile(r"(?<![^/])([A-Za-z]{2,20}?)s?/(?!\d{4}/\d\d?/\d\d?\b)([A-Za-z-]{0,4}\d[\w-]*+)")
 _CONTACT = re.compile(r"\s*(?:(mailto)|tel|sms|fax|callto):([^?]*)\??", re.IGNORECASE)
 
 
