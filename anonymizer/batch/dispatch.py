@@ -55,7 +55,7 @@ class Dispatcher:
 
     def collect(self, assignments: Iterator[Assignment], summary: Summary, report: Report) -> set[str | None]:
         """Gives the names of the outputs."""
-        written: set[str | None] = set()
+        written = set()
         steps = self._steps(assignments)
         for step in ahead(steps, _BATCHES_AHEAD * self.workers.most if self.workers.most > 1 else 0):
             for file in step():

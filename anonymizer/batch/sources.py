@@ -51,9 +51,8 @@ class Globs:
 
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
-    matched: set[str] = field(
-        default_factory=set, compare=False
-    )  # Those of `exclude` that have left something out.
+    # Those of `exclude` that have left something out.
+    matched: set[str] = field(default_factory=set, compare=False)
 
     def __bool__(self) -> bool:
         return bool(self.include or self.exclude)
@@ -71,15 +70,17 @@ class Globs:
 EVERYTHING = Globs()
 
 
-def _matching(globs: Sequence[str], path: Path, parts: tuple[str, ...]) -> set[str]:
-    if not globs:
-        return set()
+def _spellings(path: Path, parts: tuple[str, ...]) -> list[str]:
     ends = range(1, len(parts) + 1)
-    paths = ["/".join(parts[start:end]) for end in ends for start in range(end)]
-    paths += ["/" + "/".join(parts[:end]) for end in ends]
-    whole = Path(os.path.abspath(path))
-    spellings = {path, whole, whole.relative_to(here) if whole.is_relative_to(here := os.getcwd()) else whole}
-    paths += [given.as_posix() for spelt in spellings for given in (spelt, *spelt.parents) if given.name]
+    below = ["/".join(parts[start:end]) for end in ends for start in range(end)]
+    below += ["/" + "/".join(parts[:end]) for end in ends]
+    whole, here = Path(os.path.abspath(path)), os.getcwd()
+    paths = {path, whole, whole.relative_to(here) if whole.is_relative_to(here) else whole}
+    return below + [given.as_posix() for spelt in paths for given in (spelt, *spelt.parents) if given.name]
+
+
+def _matching(globs: Sequence[str], path: Path, parts: tuple[str, ...]) -> set[str]:
+    paths = _spellings(path, parts) if any("/" in glob or "\\" in glob for glob in globs) else []
     matching = set()
     for glob in globs:
         tidy = glob.lower().replace("\\", "/").removeprefix("./").removeprefix("**/").rstrip("/")

@@ -70,9 +70,7 @@ class Cast:
 
     real: set[str] = field(default_factory=set)
     _owners: dict[frozenset[str], frozenset[str]] = field(default_factory=dict)
-    _tokens: dict[str, list[tuple[regex.Match[str], str]]] = field(
-        default_factory=dict
-    )  # Of the latest names.
+    _tokens: dict[str, list[tuple[regex.Match[str], str]]] = field(default_factory=dict)
 
     def meet(self, names: Collection[str]) -> None:
         if len(self.real) > _MAX_REMEMBERED or len(self._owners) > _MAX_REMEMBERED:

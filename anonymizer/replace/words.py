@@ -11,7 +11,7 @@ import regex
 _LETTERS = r"\p{L}(?:[\p{L}\p{M}]|\p{Cf}++(?=\p{L}))*+"
 WORD = regex.compile(rf"{_LETTERS}(?:['’](?![sS]\b){_LETTERS})*+")
 TOKEN = regex.compile(rf"(?P<possessive>(?<=\w)['’][sS]\b)|(?P<word>{WORD.pattern})|(?P<number>\p{{N}}+)")
-# The same tokens in ASCII text, which the standard engine finds in half the time.
+# The same tokens in ASCII text, which the standard engine finds sooner.
 _ASCII_TOKEN = re.compile(
     r"(?P<possessive>(?<=\w)'[sS]\b)|(?P<word>[A-Za-z]++(?:'(?![sS]\b)[A-Za-z]++)*+)|(?P<number>\d+)"
 )

@@ -39,6 +39,8 @@ def _looks_random(text: Text, match: re.Match[str]) -> bool:
     ) and not _PLACEHOLDER.match(value)
 
 
+_KEY_OPENS = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+
 RULES = [
     Rule(
         "secret-assigned",
@@ -118,7 +120,7 @@ RULES = [
     Rule(
         "private-key",
         "SECRET",
-        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----\s*+(?![^\n|]{0,80}\|)"
+        _KEY_OPENS + r"\s*+(?![^\n|]{0,80}\|)"
         r"(?P<value>(?:[\w+/=:,\\]++|-(?!-)|\s++(?=[\w+/=]))++)",
         re.compile("-----begin"),
         (0, 80),
@@ -128,7 +130,7 @@ RULES = [
     Rule(
         "private-key-in-log",
         "SECRET",
-        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----\r?\n(?P<value>"
+        _KEY_OPENS + r"\r?\n(?P<value>"
         r"(?:(?>[^\n]{1,200}?[ \t|][A-Za-z0-9+/]{40,}+\r?\n)){0,200}"
         r"[^\n]{1,200}?[ \t|][A-Za-z0-9+/=]{4,}+)(?=\r?\n|\Z)",
         re.compile("-----begin"),

@@ -4,7 +4,7 @@ import re
 
 from anonymizer.detect.hints import label_for_field, meaning_of_field, tidy_field_name
 
-_LONGEST_NAME, _LONGEST_VALUE = 40, 80
+LONGEST_NAME, _LONGEST_VALUE = 40, 80
 # These name drugs, parts and layout as often as people, so alone they are a hint and no more.
 _AMBIGUOUS = {"name", "names", "id", "first", "last", "handle", "alias", "cell", "mobile", "patient"}
 _MARKUP_NAMES = {
@@ -21,14 +21,14 @@ _NO_VALUE = re.compile(r"\W*(?:true|false|null|none|yes|no|n/?a|unknown)?\W*", r
 
 
 def names_a_field(name: str) -> bool:
-    if len(name) > _LONGEST_NAME or name.startswith("["):  # A tag such as [PHONE_NUMBER_1] is a value.
+    if len(name) > LONGEST_NAME or name.startswith("["):  # A tag such as [PHONE_NUMBER_1] is a value.
         return False
     return tidy_field_name(name) in _LABELS or bool(label_for_field(name))
 
 
 def names_an_age(name: str) -> bool:
     """Such a name gives no label, since the value decides: only ages over 89 are identifiers."""
-    meaning = meaning_of_field(name) if len(name) <= _LONGEST_NAME else None
+    meaning = meaning_of_field(name) if len(name) <= LONGEST_NAME else None
     return meaning is not None and meaning.kind == "AGE"
 
 

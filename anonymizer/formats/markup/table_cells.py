@@ -2,9 +2,9 @@
 
 import re
 
-from anonymizer.formats.markup.context import is_telling, label_for, names_a_field, names_an_age
+from anonymizer.formats.markup.context import LONGEST_NAME, is_telling, label_for, names_a_field, names_an_age
 
-_LONGEST_NAME, _WIDEST_CELL, _MOST_ROWS_OF_HEADINGS = 40, 64, 4
+_WIDEST_CELL, _MOST_ROWS_OF_HEADINGS = 64, 4
 _VALUE = re.compile(r"\d\d|[@\[*]|[A-Z]\w*,? [A-Z]")
 _NUMBER = re.compile(r"[A-Za-z]{0,3}\W?\d\d[\w ./-]*")
 
@@ -58,7 +58,7 @@ class Table:
 
     def _hint(self, text: str) -> str | None:
         column = self._column
-        self._row[column] = self._row[column] or text.strip()[: _LONGEST_NAME + 1]
+        self._row[column] = self._row[column] or text.strip()[: LONGEST_NAME + 1]
         if is_telling(text.strip()) or text.rstrip().endswith(":"):
             return None
         above = self._headings[column] if self._headings and column < len(self._headings) else ""
@@ -66,7 +66,7 @@ class Table:
         if is_telling(above) and (not self._may_be_form or _NUMBER.fullmatch(self._row[column])):
             return above
         left = self._row[column - 1] if column else ""
-        if len(left) <= _LONGEST_NAME and (left.endswith(":") or (column % 2 and is_telling(left))):
+        if len(left) <= LONGEST_NAME and (left.endswith(":") or (column % 2 and is_telling(left))):
             return left
         return None
 

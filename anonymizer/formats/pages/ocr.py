@@ -1,21 +1,16 @@
 """Reads a picture whichever way up it lies, and accounts for the ink that OCR leaves out."""
 
-import difflib
-import functools
-import itertools
-import re
-import statistics
 import unicodedata
 from dataclasses import replace
 
-from PIL import Image, ImageChops, ImageDraw, ImageOps, ImageStat
+from PIL import Image, ImageChops
 
 from anonymizer.errors import InputError
 from anonymizer.formats.pages import tesseract
 from anonymizer.formats.pages.marks import Marks
+from anonymizer.formats.pages.ocr_pass import read_once, sheet_of
 from anonymizer.formats.pages.reading_order import merge
-from anonymizer.formats.pages.words import Box, Point, Reading, Word, lines, turned
-from anonymizer.labels import ALL_LABELS
+from anonymizer.formats.pages.words import Box, Reading, Word, lines
 
 # Tesseract's confidence, from 0 to 100. Words below UNSURE are painted over. Only those below ILLEGIBLE
 # fail a check, so that a word near the line does not pass `run` and then fail `check`.
@@ -27,7 +22,6 @@ _MOST_SLANTS, _SAME_SLANT = 4, 6  # Directions that are tried, and the degrees t
 _HALO = 4  # Pixels around a letter, in which blur and compression leave pale edges.
 _COLOURED = 24  # Grey levels between a colour's plane and its brightness.
 _LOOK_ALIKES = str.maketrans("1i|0", "lllo")
-_MISREAD_TAG = re.compile(r"[\[({|]([A-Z][A-Z_]{1,24}?)[_.-]*([0-9Il]{0,4}?)[\])}|J]+([.,;:]?)")
 
 
 def read_picture(picture: Image.Image, marks: Marks) -> Reading:
@@ -58,6 +52,8 @@ def read_picture(picture: Image.Image, marks: Marks) -> Reading:
 
 def _unexplained(slanted: list[Box], words: list[Word], marks: Marks) -> list[Box]:
     """Short words on neighbouring lines can happen to stand on a slant. Those OCR has read, and is sure of."""
+    if not slanted:
+        return []
     amounts = list(map(marks.amount_in, slanted))
     for word in words:
         if is_sure([word]):
@@ -75,9 +71,9 @@ def _read_slanted(picture: Image.Image, boxes: list[Box]) -> tuple[list[Word], l
         angle = max(boxes, key=lambda box: box.width).angle
         alike = [box for box in boxes if abs(box.angle - angle) <= _SAME_SLANT]
         boxes = [box for box in boxes if box not in alike]
-        sheet, origin = _sheet(picture, alike)
+        sheet, origin = sheet_of(picture, alike)
         # Few write upside down.
-        found = _read(sheet, angle + 180 * (angle > 90), tesseract.ONE_BLOCK, origin)
+        found = read_once(sheet, angle + 180 * (angle > 90), tesseract.ONE_BLOCK, origin)
         for box in alike:
             if _is_read_well(box, found):
                 words += [word for word in found if box.holds(word.box.middle())]
@@ -157,7 +153,7 @@ def _confidence(words: list[Word]) -> float:
 def _read_best_way_up(picture: Image.Image, writing: list[Box]) -> list[Word]:
     attempts, written = [], sum(map(_area, writing))
     for angle in _ANGLES:
-        attempts.append(words := _read(picture, angle, tesseract.PAGE_LAYOUT))
+        attempts.append(words := read_once(picture, angle, tesseract.PAGE_LAYOUT))
         enough = len(words) > _MANY_WORDS or sum(_area(word.box) for word in words) > written / 3
         if (enough and is_sure(words)) or not (words or written):
             break
@@ -168,10 +164,10 @@ def _read_overlooked(picture: Image.Image, boxes: list[Box]) -> list[list[Word]]
     """The sure words in each direction. The best comes first: read the wrong way up, print gives sure nonsense."""
     if not boxes:
         return []
-    sheet, origin = _sheet(picture, boxes)
+    sheet, origin = sheet_of(picture, boxes)
     attempts = []
     for angle in _ANGLES:
-        words = _read(sheet, angle, tesseract.ONE_BLOCK, origin)
+        words = read_once(sheet, angle, tesseract.ONE_BLOCK, origin)
         sure = [
             line for line in lines(words) if _confidence(line) >= SURE and any(len(w.text) > 2 for w in line)
         ]
@@ -187,77 +183,5 @@ def _sure_letters(words: list[Word]) -> float:
 
 def _overlaps(word: Word, others: list[Word]) -> bool:
     left, top, right, bottom = word.box.bounds()
-    middles = (((x0 + x1) / 2, (y0 + y1) / 2) for x0, y0, x1, y1 in (other.box.bounds() for other in others))
+    middles = (other.box.middle() for other in others)
     return any(left < x < right and top < y < bottom for x, y in middles)
-
-
-def _read(picture: Image.Image, angle: int, layout: str, origin: Point = (0, 0)) -> list[Word]:
-    """The words that run in the direction `angle`."""
-    xs, ys = zip(*(turned(x, y, -angle) for x, y in Box(0, 0, *picture.size).corners()), strict=True)
-    x, y = turned(*origin, -angle)
-    x, y = x + min(xs), y + min(ys)
-    words = []
-    for line in lines(
-        tesseract.recognize(
-            picture.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=255), layout
-        )
-    ):
-        # Tesseract reads some upright lines unasked, and does not say which way they run.
-        tall = [word for word in line if len(word.text) > 1 and word.box.height > 1.2 * word.box.width]
-        if len(tall) == len(line) or any(
-            len(word.text) > 3 and word.box.height > 2 * word.box.width for word in tall
-        ):
-            continue
-        for word in _with_numbers_joined(line):
-            box = word.box
-            words.append(
-                replace(word, box=Box(box.left + x, box.top + y, box.right + x, box.bottom + y, angle))
-            )
-    return _with_tags_mended(words)
-
-
-def _with_numbers_joined(line: list[Word]) -> list[Word]:
-    """OCR takes the room beside a narrow digit for a space. A true space is as wide as the line's others."""
-    pairs = list(itertools.pairwise(line))
-    gaps = [following.box.left - word.box.right for word, following in pairs]
-    for (word, following), gap in zip(pairs, gaps, strict=True):
-        following.glued = (word.text[-1] + following.text[0]).isdigit() and gap <= 0.8 * statistics.median(
-            gaps
-        )
-    return line
-
-
-def _with_tags_mended(words: list[Word]) -> list[Word]:
-    """OCR drops the underscore of a tag or bends its brackets, and a broken tag would pass for a name."""
-    mended, index = [], 0
-    while index < len(words):
-        word, count = words[index], 1
-        for size in 1, 2, 3:
-            group = words[index : index + size]
-            match = _MISREAD_TAG.fullmatch("".join(part.text for part in group))
-            if match and (labels := difflib.get_close_matches(match[1], ALL_LABELS, 1, 0.85)):
-                number = re.sub("[Il]", "1", match[2]) and "_" + re.sub("[Il]", "1", match[2])
-                word, count = Word(f"[{labels[0]}{number}]{match[3]}", word.box.union(group[-1].box)), size
-                break
-        mended.append(word)
-        index += count
-    return mended
-
-
-def _sheet(picture: Image.Image, boxes: list[Box]) -> tuple[Image.Image, Point]:
-    """These parts of the picture on white, each made dark on light, and where the sheet starts."""
-    page = Image.new("L", picture.size, 255)
-    for box in boxes:
-        left, top, _, _ = bounds = box.bounds()
-        part, shape = picture.crop(bounds), None
-        if box.angle % 90:
-            shape = Image.new("1", part.size)
-            ImageDraw.Draw(shape).polygon([(x - left, y - top) for x, y in box.corners()], 1)
-        part = ImageOps.autocontrast(part, mask=shape)
-        page.paste(
-            ImageOps.invert(part) if ImageStat.Stat(part, shape).median[0] < 128 else part, bounds, shape
-        )
-    left, top, right, bottom = (
-        functools.reduce(Box.union, (Box(*box.bounds()) for box in boxes)).grown(20).bounds()
-    )
-    return page.crop((left, top, min(right, picture.width), min(bottom, picture.height))), (left, top)

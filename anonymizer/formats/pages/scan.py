@@ -48,10 +48,13 @@ def _paper(picture: Image.Image) -> tuple[int, ...]:
 def _read_by_patches(page: Image.Image, wary: bool) -> Reading:
     """A sticker or stamp is often crooked on a straight page. It is read on its own, and the page without it."""
     stuck, rest, tries = Reading(), page, 0
-    for box, mask in Marks(page.convert("L")).patches():
+    marks = Marks(page.convert("L"))
+    for box, mask in marks.patches():
+        if tries == _MOST_CROOKED_PATCHES:
+            break
         part = page.crop(box.bounds())
         patch = Image.composite(part, blank := Image.new(part.mode, part.size, _paper(part)), mask)
-        if tries < _MOST_CROOKED_PATCHES and (skew := _skew(patch.convert("L"))):
+        if skew := _skew(patch.convert("L")):
             tries += 1
             reading = _straightened(patch, skew, lambda straight: _read_straight(straight, wary), box[:2])
             # A chart's line has a slant too.
@@ -60,12 +63,13 @@ def _read_by_patches(page: Image.Image, wary: bool) -> Reading:
                 stuck.unread += reading.unread
                 rest = page.copy() if rest is page else rest
                 rest.paste(blank, box.bounds(), mask)
-    reading = _read_straight(rest, wary)
+    reading = _read_straight(rest, wary, marks if rest is page else None)
     return Reading(reading.words + stuck.words, reading.unread + stuck.unread, reading.has_artwork)
 
 
-def _read_straight(picture: Image.Image, wary: bool) -> Reading:
-    marks = Marks(grey := picture.convert("L"))
+def _read_straight(picture: Image.Image, wary: bool, marks: Marks | None = None) -> Reading:
+    grey = picture.convert("L")
+    marks = marks or Marks(grey)
     worth_reading = (wary and marks.may_hold_letters()) or marks.writing()
     reading = ocr.read_picture(grey, marks) if worth_reading else Reading()
     reading.words = in_columns(reading.words)
