@@ -3,23 +3,24 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from anonymizer.core.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from anonymizer.api import Anonymizer, Result
-    from anonymizer.batch.outcome import Summary
-    from anonymizer.errors import AnonymizerError
-    from anonymizer.spans import Edit, Finding
+    from anonymizer.core.errors import AnonymizerError
+    from anonymizer.core.spans import Edit, Finding
+    from anonymizer.engine.outcome import Summary
 
-__version__ = "0.1.0"
 __all__ = ["Anonymizer", "AnonymizerError", "Edit", "Finding", "Result", "Summary"]
 
 # Imported on first use, so that `anonymizer --help` need not load the model's libraries.
 _HOMES = {
     "Anonymizer": "api",
     "Result": "api",
-    "Summary": "batch.outcome",
-    "AnonymizerError": "errors",
-    "Edit": "spans",
-    "Finding": "spans",
+    "Summary": "engine.outcome",
+    "AnonymizerError": "core.errors",
+    "Edit": "core.spans",
+    "Finding": "core.spans",
 }
 
 

@@ -8,17 +8,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from anonymizer.batch.outcome import Summary
 from anonymizer.batch.run import rewrite_paths
-from anonymizer.documents import Segment
+from anonymizer.core.documents import Segment
+from anonymizer.core.keys import Key
+from anonymizer.core.spans import Edit, Finding
+from anonymizer.engine.outcome import Summary
+from anonymizer.engine.pipeline import DocumentState, Pipeline
+from anonymizer.formats.common.text import handle_blocks
 from anonymizer.formats.registry import FORMATS
-from anonymizer.formats.text import handle_blocks
-from anonymizer.keys import Key
-from anonymizer.noise.settings import NoiseSettings
-from anonymizer.pipeline import DocumentState, Pipeline
 from anonymizer.policy import Policy, load_policy
+from anonymizer.policy.noise import NoiseSettings
 from anonymizer.policy.settings import LabelRule, OperatorRule, check_choice
-from anonymizer.spans import Edit, Finding
 from anonymizer.vault.recorder import record_text
 from anonymizer.vault.restorer import Restored, restore_text
 

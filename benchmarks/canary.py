@@ -7,11 +7,11 @@ import argparse
 from pathlib import Path
 
 from anonymizer.cli.figures import with_interval
+from anonymizer.engine.pipeline import Pipeline
 from anonymizer.measure.canary import run_canary
 from anonymizer.measure.evaluate import evaluate
 from anonymizer.measure.gold import read_gold
 from anonymizer.measure.shares import Share
-from anonymizer.pipeline import Pipeline
 from anonymizer.policy import load_policy
 
 SUITES = ("clinical", "notes", "legal", "forms", "web", "web_lower")

@@ -27,12 +27,12 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import IO, Any
 
-from anonymizer.batch.file_job import FileJob
-from anonymizer.batch.names import NameScanner
-from anonymizer.batch.output import DigestingSink
-from anonymizer.batch.sources import Source
-from anonymizer.errors import DetectorError, InputError
-from anonymizer.pipeline import Pipeline
+from anonymizer.core.errors import DetectorError, InputError
+from anonymizer.engine.file_job import FileJob
+from anonymizer.engine.names import NameScanner
+from anonymizer.engine.output import DigestingSink
+from anonymizer.engine.pipeline import Pipeline
+from anonymizer.engine.sources import Source
 from anonymizer.policy import Policy
 from benchmarks.page_mutants import mutated_page, page_seeds
 

@@ -18,10 +18,10 @@ from matplotlib.figure import Figure
 
 from anonymizer.measure.attack import Attacker
 from anonymizer.measure.attack_corpus import Example, read_examples, shuffled
-from anonymizer.noise.settings import NoiseSettings
 from anonymizer.noise.stage import Noise
 from anonymizer.noise.tagged import rewrite_tagged
 from anonymizer.noise.vocabulary import bundled_vocabulary, read_archive
+from anonymizer.policy.noise import NoiseSettings
 
 EPSILONS = {
     "tem": (2.4, 2.9, 3.3, 3.8, 4.6),

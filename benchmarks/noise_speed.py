@@ -22,10 +22,10 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 
 import numpy as np
 
-from anonymizer.noise.settings import NoiseSettings
 from anonymizer.noise.stage import Noise
 from anonymizer.noise.vocabulary import bundled_vocabulary
 from anonymizer.noise.words import normalized_words
+from anonymizer.policy.noise import NoiseSettings
 
 # Each keeps about half of running text.
 EPSILONS = {"tem": 3.4, "laplace": 11.0}
@@ -47,12 +47,13 @@ import re, sys, time
 import numpy  # the detector has loaded it whether or not noise is on
 peak = lambda: int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
 memory, start = peak(), time.process_time()
-from anonymizer.noise.settings import NoiseSettings
+from anonymizer.noise.guarantee import describe
+from anonymizer.policy.noise import NoiseSettings
 from anonymizer.noise.stage import Noise
 settings = NoiseSettings(sys.argv[1], float(sys.argv[2]))
 noise = Noise(settings)
 noise.rewrite(["the first few words"])
-settings.describe(4)
+describe(settings, 4)
 seconds = time.process_time() - start
 noise.rewrite([sys.stdin.read()])
 print(f"start-up {seconds:.2f} s, peak memory +{peak() - memory:.0f} MB")

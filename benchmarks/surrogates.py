@@ -15,7 +15,7 @@ from pathlib import Path
 from faker import Faker
 
 from anonymizer import Anonymizer
-from anonymizer.keys import Key
+from anonymizer.core.keys import Key
 from anonymizer.replace.ids import fake_id
 from anonymizer.replace.keyed import Keyed
 

@@ -1,1 +1,1 @@
-"""The audit report, and the release gate."""
+"""The audit reports, which observe a run."""

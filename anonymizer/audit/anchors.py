@@ -12,8 +12,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from anonymizer.batch.file_job import FileJob
-from anonymizer.documents import Document, Segment
+from anonymizer.core.documents import Document, Segment
+from anonymizer.engine.file_job import FileJob
 
 WORD = re.compile(r"[^\W_]+")
 _HEAD = 200

@@ -15,13 +15,13 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from anonymizer.audit.anchors import Locator, keyed_digest, mark, squeezed
-from anonymizer.batch.file_job import FileJob
-from anonymizer.batch.outcome import FileOutcome
-from anonymizer.documents import Document, Segment
-from anonymizer.keys import Key
-from anonymizer.noise.settings import NoiseSettings
-from anonymizer.pipeline import Pipeline
-from anonymizer.spans import Edit
+from anonymizer.core.documents import Document, Segment
+from anonymizer.core.keys import Key
+from anonymizer.core.spans import Edit
+from anonymizer.engine.file_job import FileJob
+from anonymizer.engine.outcome import FileOutcome
+from anonymizer.engine.pipeline import Pipeline
+from anonymizer.policy.noise import NoiseSettings
 
 LISTS = ("replacements", "noised")
 _SEALED = ("output", "status", "digest", "names")

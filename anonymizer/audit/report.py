@@ -10,15 +10,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Any
 
-from anonymizer import __version__
 from anonymizer.audit.anchors import keyed_digest
 from anonymizer.audit.entry import LISTS, EntryHead, EntryWriter, manifest_key, spool
-from anonymizer.batch.file_job import FileJob
-from anonymizer.batch.outcome import FileOutcome, Summary
-from anonymizer.batch.output import atomic_file
-from anonymizer.documents import Document
-from anonymizer.errors import AnonymizerError
-from anonymizer.pipeline import Pipeline
+from anonymizer.core.documents import Document
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.version import __version__
+from anonymizer.engine.file_job import FileJob
+from anonymizer.engine.outcome import FileOutcome, Summary
+from anonymizer.engine.output import atomic_file
+from anonymizer.engine.pipeline import Pipeline
+from anonymizer.policy.noise import NoiseSettings
 
 SCHEMA_VERSION = 1
 NOTICE = "Internal. Positions tell fakes from misses, so do not release this report with the data."
@@ -40,6 +41,12 @@ def describe_policy(pipeline: Pipeline) -> dict[str, Any]:
         "custom_patterns": len(policy.patterns),
         "recognizer_files": len(policy.recognizers),
     }
+
+
+def _describe_noise(noise: NoiseSettings, most_words: int) -> dict[str, Any]:
+    from anonymizer.noise.guarantee import describe
+
+    return describe(noise, most_words)
 
 
 def key_id(key: bytes) -> str:
@@ -145,12 +152,12 @@ class Report(contextlib.ExitStack):
             "counts": own.counts,
             "events": own.events,
             "warnings": list(dict.fromkeys([*summary.warnings, *own.warnings, *stale])),
-            "noise": noise.describe(own.most_noised_words) if noise else None,
+            "noise": _describe_noise(noise, own.most_noised_words) if noise else None,
             "manifest": key and {"key_id": key_id(key), "seal": seal_report(key, self._seals.hexdigest())},
         }
         self._write("\n ]," + json.dumps(footer, indent=1)[1:] + "\n")
         if self._html:
-            from anonymizer.audit.page import render_page
+            from anonymizer.audit.html_report import render_page
 
             page = render_page(self._header | footer, own).encode("utf-8", "backslashreplace")
             for file in self._html:

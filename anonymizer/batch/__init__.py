@@ -1,1 +1,1 @@
-"""Files, folders and pipes: what is read, what it is called afterwards, and how it is written."""
+"""Drives the engine over files, folders and pipes, with workers."""

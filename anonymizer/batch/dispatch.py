@@ -14,15 +14,15 @@ from typing import IO, TYPE_CHECKING
 
 from anonymizer.audit.entry import EntryHead, spool
 from anonymizer.audit.report import Report
-from anonymizer.batch.names import NameScanner
-from anonymizer.batch.outcome import Summary
-from anonymizer.batch.output import (
-    file_digest,
-)
+from anonymizer.batch.pool import WorkerDiedError, Workers, ahead, batched, others_can_read
 from anonymizer.batch.progress import Progress
 from anonymizer.batch.rewrite import FINISHED_FILE, Assignment, Rewritten, rewrite_file, rewrite_files
-from anonymizer.batch.sources import STDIN, Source, subject_in_path
-from anonymizer.batch.workers import WorkerDiedError, Workers, ahead, batched, others_can_read
+from anonymizer.engine.names import NameScanner
+from anonymizer.engine.outcome import Summary
+from anonymizer.engine.output import (
+    file_digest,
+)
+from anonymizer.engine.sources import STDIN, Source, subject_in_path
 from anonymizer.formats.registry import FORMATS
 
 if TYPE_CHECKING:

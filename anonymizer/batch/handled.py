@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from anonymizer.batch.names import NameScanner
-from anonymizer.documents import Document, Segment
-from anonymizer.errors import InputError
-from anonymizer.pipeline import DocumentState, Pipeline
-from anonymizer.spans import Edit, Finding
+from anonymizer.core.documents import Document, Segment
+from anonymizer.core.errors import InputError
+from anonymizer.core.spans import Edit, Finding
+from anonymizer.engine.names import NameScanner
+from anonymizer.engine.pipeline import DocumentState, Pipeline
 
 _PER_SEGMENT = 40
 _FILLED_IN = ("findings", "near_misses", "edits")

@@ -22,12 +22,12 @@ from typing import IO, Any, Self
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from anonymizer import __version__
-from anonymizer.batch.output import atomic_file, file_digest
-from anonymizer.batch.sources import UNFINISHED
-from anonymizer.errors import AnonymizerError
-from anonymizer.keys import Key
-from anonymizer.pipeline import Pipeline
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.keys import Key
+from anonymizer.core.version import __version__
+from anonymizer.engine.output import atomic_file, file_digest
+from anonymizer.engine.pipeline import Pipeline
+from anonymizer.engine.sources import UNFINISHED
 
 FORMAT_VERSION = 1
 _PIECE, _NONCE = 1 << 18, 12

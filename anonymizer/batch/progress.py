@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from anonymizer.batch.sources import Source
+from anonymizer.engine.sources import Source
 
 
 @dataclass

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from anonymizer.audit.entry import EntryWriter, spool
-from anonymizer.batch.file_job import FileJob
-from anonymizer.batch.names import NameScanner
-from anonymizer.batch.outcome import FileOutcome
-from anonymizer.batch.output import atomic_file, file_digest
-from anonymizer.batch.sources import Source
-from anonymizer.batch.workers import Workers, others_can_read
-from anonymizer.documents import Document
-from anonymizer.spans import Finding
+from anonymizer.batch.pool import Workers, others_can_read
+from anonymizer.core.documents import Document
+from anonymizer.core.spans import Finding
+from anonymizer.engine.file_job import FileJob
+from anonymizer.engine.names import NameScanner
+from anonymizer.engine.outcome import FileOutcome
+from anonymizer.engine.output import atomic_file, file_digest
+from anonymizer.engine.sources import Source
 
 if TYPE_CHECKING:
     from anonymizer.vault.store import Vault

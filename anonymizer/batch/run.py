@@ -7,11 +7,16 @@ from pathlib import Path
 
 from anonymizer.audit.report import Report, is_report
 from anonymizer.batch.dispatch import Dispatcher
-from anonymizer.batch.file_job import FileJob, Observer
-from anonymizer.batch.name_evidence import weigh_content
-from anonymizer.batch.names import NameScanner, Renamer, printable
-from anonymizer.batch.outcome import Summary
-from anonymizer.batch.output import (
+from anonymizer.batch.pool import Workers
+from anonymizer.batch.progress import Progress, Watcher
+from anonymizer.batch.rewrite import Assignment, open_vault
+from anonymizer.batch.scan_ahead import scanned_ahead
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.engine.file_job import FileJob, Observer
+from anonymizer.engine.name_evidence import weigh_content
+from anonymizer.engine.names import NameScanner, Renamer, printable
+from anonymizer.engine.outcome import Summary
+from anonymizer.engine.output import (
     DISK_FULL,
     check_destinations,
     is_stream,
@@ -20,13 +25,8 @@ from anonymizer.batch.output import (
     swept_files,
     writes_folder,
 )
-from anonymizer.batch.progress import Progress, Watcher
-from anonymizer.batch.rewrite import Assignment, open_vault
-from anonymizer.batch.scan_ahead import scanned_ahead
-from anonymizer.batch.sources import STDIN, Globs, Source, find_sources, subject_in_path
-from anonymizer.batch.workers import Workers
-from anonymizer.errors import AnonymizerError
-from anonymizer.pipeline import Pipeline
+from anonymizer.engine.pipeline import Pipeline
+from anonymizer.engine.sources import STDIN, Globs, Source, find_sources, subject_in_path
 
 _NOTHING_SELECTED = "no file matches; check --include and --exclude"
 

@@ -9,14 +9,14 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from typing import IO
 
-from anonymizer.batch.file_job import FileJob
 from anonymizer.batch.handled import Handled, digest_of
-from anonymizer.batch.names import NameScanner
-from anonymizer.batch.sources import STDIN, Source
-from anonymizer.batch.workers import Workers, ahead, batched, others_can_read
-from anonymizer.documents import Document
-from anonymizer.errors import AnonymizerError, InputError
-from anonymizer.formats.description import Format
+from anonymizer.batch.pool import Workers, ahead, batched, others_can_read
+from anonymizer.core.documents import Document
+from anonymizer.core.errors import AnonymizerError, InputError
+from anonymizer.engine.file_job import FileJob
+from anonymizer.engine.names import NameScanner
+from anonymizer.engine.sources import STDIN, Source
+from anonymizer.formats.common.description import Format
 
 _LARGEST_FILE, _MOST_DOCUMENTS = 500_000, 20_000
 _BATCH = 40_000

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 
 from anonymizer.batch.handled import Handled, handle_packed, pack, weight
-from anonymizer.batch.workers import Workers
-from anonymizer.documents import Document
-from anonymizer.errors import InputError
+from anonymizer.batch.pool import Workers
+from anonymizer.core.documents import Document
+from anonymizer.core.errors import InputError
 
 _BATCH = 30_000
 # What a format keeps of a record takes many times the memory of its text.

@@ -8,10 +8,10 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from anonymizer import __version__
 from anonymizer.cli.commands import LazyGroup
 from anonymizer.cli.messages import say
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.version import __version__
 
 app = typer.Typer(
     name="anonymizer",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from anonymizer.cli import noise_options as options
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
 
 if TYPE_CHECKING:
     from anonymizer.measure.attack import AttackReport

@@ -10,7 +10,7 @@ import typer
 
 from anonymizer.cli import noise_options as options
 from anonymizer.cli.messages import say
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
 
 if TYPE_CHECKING:
     from anonymizer.measure.calibrate import CalibrationRow

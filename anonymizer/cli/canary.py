@@ -10,7 +10,7 @@ import typer
 from anonymizer.cli import figures
 from anonymizer.cli import options as shared
 from anonymizer.cli.messages import plural, show_problems
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
 
 if TYPE_CHECKING:
     from anonymizer.measure.canary import CanaryResult
@@ -62,7 +62,7 @@ def canary(
 ) -> None:
     """Estimate how much is missed in your own data, without labels. Changes no file."""
     from anonymizer.measure.canary import run_canary
-    from anonymizer.measure.gate import parse_minimums, shortfalls
+    from anonymizer.measure.min_recall import parse_minimums, shortfalls
 
     minimums = parse_minimums(min_recall or [])
     pipeline = shared.pipeline_from(

@@ -9,11 +9,11 @@ import typer
 
 from anonymizer.cli import options as shared
 from anonymizer.cli.messages import plural, say
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
 from anonymizer.policy.settings import check_choice
 
 if TYPE_CHECKING:
-    from anonymizer.audit.issues import Verdict
+    from anonymizer.check.issues import Verdict
 
 EXAMPLES = """Examples:
 
@@ -100,13 +100,13 @@ def check(
     if update_baseline and baseline is None:
         raise AnonymizerError("--update-baseline needs a file to write; add --baseline FILE")
 
-    from anonymizer.audit.baseline import Baseline
-    from anonymizer.audit.gate import Gate
-    from anonymizer.audit.manifest import Manifest
-    from anonymizer.audit.reporters import REPORTERS
-    from anonymizer.audit.tables import Thresholds
-    from anonymizer.keys import Key
-    from anonymizer.pipeline import Pipeline
+    from anonymizer.check.anonymity import Thresholds
+    from anonymizer.check.baseline import Baseline
+    from anonymizer.check.gate import Gate
+    from anonymizer.check.manifest import Manifest
+    from anonymizer.check.output_formats import REPORTERS
+    from anonymizer.core.keys import Key
+    from anonymizer.engine.pipeline import Pipeline
 
     columns = tuple(name for names in quasi or () for name in names.split(",") if name.strip())
     has_thresholds = any(option is not None for option in (quasi or None, min_k, sensitive, min_l))
@@ -145,7 +145,7 @@ def check(
 
 
 def _summarize(verdict: "Verdict", updated_baseline: bool) -> None:
-    from anonymizer.audit.issues import BLIND_SPOTS
+    from anonymizer.check.issues import BLIND_SPOTS
 
     for warning in verdict.warnings:
         say(f"warning: {warning}")

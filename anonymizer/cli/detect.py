@@ -9,11 +9,11 @@ import typer
 
 from anonymizer.cli import options as shared
 from anonymizer.cli.messages import say, show_problems
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
 
 if TYPE_CHECKING:
-    from anonymizer.batch.file_job import FileJob
-    from anonymizer.documents import Document
+    from anonymizer.core.documents import Document
+    from anonymizer.engine.file_job import FileJob
 
 EXAMPLES = """Examples:
 
@@ -51,8 +51,8 @@ def detect(
     line_buffered: shared.LineBufferedOption = False,
 ) -> None:
     """Print one JSON line for each identifier found, and change nothing."""
-    from anonymizer.audit.review import LIMIT, ReviewPage, check_destination
     from anonymizer.batch.run import scan_paths
+    from anonymizer.review.page import LIMIT, ReviewPage, check_destination
 
     def print_findings(job: "FileJob", document: "Document") -> None:
         if page:

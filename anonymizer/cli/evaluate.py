@@ -10,7 +10,7 @@ import typer
 from anonymizer.cli import figures
 from anonymizer.cli import options as shared
 from anonymizer.cli.messages import plural, say
-from anonymizer.labels import canonical_label
+from anonymizer.core.labels import canonical_label
 from anonymizer.policy.settings import check_choice
 
 if TYPE_CHECKING:
@@ -66,10 +66,10 @@ def evaluate(
     allow: shared.AllowOption = None,
 ) -> None:
     """Measure recall and precision on labelled documents."""
-    from anonymizer.batch.names import NameScanner, printable
+    from anonymizer.engine.names import NameScanner, printable
     from anonymizer.measure import evaluate as scoring
-    from anonymizer.measure.gate import parse_minimums, shortfalls
     from anonymizer.measure.gold import JUDGES, read_gold
+    from anonymizer.measure.min_recall import parse_minimums, shortfalls
 
     minimums = parse_minimums(min_recall or [])
     check_choice("--judge", judge, JUDGES)
@@ -129,7 +129,7 @@ def _print_json(result: "Evaluation", misses: list[dict[str, Any]] | None) -> No
 
 
 def _print_text(result: "Evaluation", misses: list[dict[str, Any]] | None) -> None:
-    from anonymizer.batch.names import printable
+    from anonymizer.engine.names import printable
 
     for miss in misses or []:
         value = f": {printable(miss['text'])}" if "text" in miss else ""

@@ -7,7 +7,7 @@ import typer
 
 from anonymizer.cli import options as shared
 from anonymizer.cli.messages import say
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
 
 EXAMPLES = """Examples:
 
@@ -28,7 +28,7 @@ def keygen(
     key_file: shared.KeyFileOption = None,
 ) -> None:
     """Make a key, so that pseudonyms match from one run to the next."""
-    from anonymizer.keys import Key
+    from anonymizer.core.keys import Key
 
     if not check_only:
         if key_file:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from anonymizer.batch.outcome import Summary
+    from anonymizer.engine.outcome import Summary
 
 _MOST_FIELDS = 30
 

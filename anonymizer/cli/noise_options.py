@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from anonymizer.errors import AnonymizerError
-from anonymizer.noise.settings import MECHANISMS, NoiseSettings
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.policy.noise import MECHANISMS, NoiseSettings
 
 _PANEL = "Word-level noise"
 _TUNING: dict[str, type[int] | type[float]] = {

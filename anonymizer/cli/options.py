@@ -9,7 +9,7 @@ from anonymizer.policy import PRESETS, Policy, load_policy
 from anonymizer.policy.settings import check_choice
 
 if TYPE_CHECKING:
-    from anonymizer.pipeline import Pipeline
+    from anonymizer.engine.pipeline import Pipeline
 
 _DETECTION, _RECORDS = "What to find", "Files and records"
 
@@ -160,7 +160,7 @@ def policy_from(source: str, **flags: Any) -> Policy:
 
 def pipeline_from(source: str, key_file: Path | None = None, **flags: Any) -> "Pipeline":
     policy = policy_from(source, **flags)
-    from anonymizer.keys import Key
-    from anonymizer.pipeline import Pipeline
+    from anonymizer.core.keys import Key
+    from anonymizer.engine.pipeline import Pipeline
 
     return Pipeline(policy, Key.find(key_file))

@@ -7,7 +7,7 @@ import typer
 
 from anonymizer.cli import options as shared
 from anonymizer.cli.messages import plural, say
-from anonymizer.keys import Key
+from anonymizer.core.keys import Key
 
 EXAMPLES = """Examples:
 
@@ -40,7 +40,7 @@ def restore(
     overwrite: shared.OverwriteOption = False,
 ) -> None:
     """Put the originals back in place of tags, fakes and encrypted values. Noise is not reversible."""
-    from anonymizer.vault.files import restore_file
+    from anonymizer.batch.restore import restore_file
 
     restorer = restore_file(
         input or Path("-"),

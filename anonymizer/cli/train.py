@@ -9,8 +9,8 @@ import typer
 from anonymizer.cli import figures
 from anonymizer.cli import options as shared
 from anonymizer.cli.messages import plural, say
-from anonymizer.errors import AnonymizerError
-from anonymizer.labels import LABEL_NAME, canonical_label
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.labels import LABEL_NAME, canonical_label
 from anonymizer.policy.settings import check_choice
 
 if TYPE_CHECKING:
@@ -103,9 +103,9 @@ def train(
     show_values: shared.ShowValuesOption = False,
 ) -> None:
     """Train a model on your own labelled documents, for --model."""
-    from anonymizer.batch.names import NameScanner, printable
+    from anonymizer.core.extras import require
     from anonymizer.detect.ner.lexicon import BUNDLED_MODEL
-    from anonymizer.extras import require
+    from anonymizer.engine.names import NameScanner, printable
     from anonymizer.measure.gold import JUDGES, read_gold
     from anonymizer.replace.pools import known_locale
     from anonymizer.train.corpus import prepare
@@ -165,9 +165,9 @@ def _labels(flag: str, names: list[str] | None) -> tuple[str, ...]:
 
 
 def _introduce(corpus: "Corpus", new_labels: list[str], settings: "Settings", *, has_locale: bool) -> None:
+    from anonymizer.core.labels import ALL_LABELS
     from anonymizer.detect.language import is_foreign
     from anonymizer.detect.text import Text
-    from anonymizer.labels import ALL_LABELS
 
     say(f"training on {plural(len(corpus.training), 'document')}, with {len(corpus.held_out):,} held out")
     if own := [label for label in new_labels if label not in ALL_LABELS]:

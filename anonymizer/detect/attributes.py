@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Iterator
 
+from anonymizer.core.spans import Finding
 from anonymizer.detect.phrases import Phrases, bundled_list
 from anonymizer.detect.rules.context import is_quantity
 from anonymizer.detect.rules.dates import AGED, YEARS_OLD
 from anonymizer.detect.rules.rule import NUMBER_END, NUMBER_START, Rule, words
 from anonymizer.detect.text import Text
-from anonymizer.spans import Finding
 
 _SPELLED = (
     r"(?:(?:twenty|thirty|forty|fifty|sixty|seventy|eighty)(?:[ -][a-z]{3,5})??|one|two|three|four|five|six|seven"

@@ -4,10 +4,10 @@ import math
 import time
 from collections.abc import Iterator
 
+from anonymizer.core.errors import AnonymizerError, DetectorError
+from anonymizer.core.spans import Finding
 from anonymizer.detect.text import Text
-from anonymizer.errors import AnonymizerError, DetectorError
 from anonymizer.policy import CustomPattern
-from anonymizer.spans import Finding
 
 _SECONDS_IN_HAND, _SECONDS_A_VALUE = 3.0, 0.002
 

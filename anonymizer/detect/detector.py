@@ -6,6 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from anonymizer.core.documents import Document, Segment
+from anonymizer.core.errors import AnonymizerError, DetectorError
+from anonymizer.core.labels import ALL_LABELS, KEPT_BY_DEFAULT
+from anonymizer.core.spans import Finding
 from anonymizer.detect import language, presidio
 from anonymizer.detect.attributes import Attributes
 from anonymizer.detect.custom import CustomRecognizer
@@ -20,12 +24,8 @@ from anonymizer.detect.refine import refine
 from anonymizer.detect.resolve import coverage, resolve, uncovered
 from anonymizer.detect.rules import FALLBACK_RULES, NAME_RULES, RULES
 from anonymizer.detect.text import Recognizer, Text
-from anonymizer.documents import Document, Segment
-from anonymizer.errors import AnonymizerError, DetectorError
-from anonymizer.labels import ALL_LABELS, KEPT_BY_DEFAULT
 from anonymizer.policy import Policy
 from anonymizer.policy.settings import check_choice
-from anonymizer.spans import Finding
 
 # Applies to rules and to users' recognizers where the policy sets no threshold.
 DEFAULT_THRESHOLD = 0.25

@@ -1,9 +1,9 @@
 """Decides which findings of a document are mentions of the same thing."""
 
+from anonymizer.core.labels import ID_LABELS
 from anonymizer.detect.memory import MAX_REMEMBERED, name_parts
 from anonymizer.detect.ner.lexicon import fold
 from anonymizer.detect.text import WORD
-from anonymizer.labels import ID_LABELS
 
 # More namesakes than this make a bare surname ambiguous anyway.
 _MAX_NAMESAKES = 32

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.extras import require
+from anonymizer.core.labels import canonical_label
+from anonymizer.core.spans import Finding
 from anonymizer.detect.ner.model import Floats, open_session
-from anonymizer.errors import AnonymizerError
-from anonymizer.extras import require
-from anonymizer.labels import canonical_label
-from anonymizer.spans import Finding
 
 _WINDOW, _OVERLAP = 256, 32
 _TOKENIZER_FILES = [

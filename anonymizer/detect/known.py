@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from anonymizer.core.csv_syntax import SEPARATOR_LINE, sniff
+from anonymizer.core.encoding import read_settings_file
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.labels import HIDDEN_BY_DEFAULT
+from anonymizer.core.spans import Finding
 from anonymizer.detect.hints import label_for_field, meaning_of_field, tidy_field_name
 from anonymizer.detect.memory import is_also_a_word, name_parts
 from anonymizer.detect.normalize import View
 from anonymizer.detect.phrases import Phrases
 from anonymizer.detect.resolve import coverage, uncovered
 from anonymizer.detect.text import Text
-from anonymizer.errors import AnonymizerError
-from anonymizer.formats.encoding import read_settings_file
-from anonymizer.labels import HIDDEN_BY_DEFAULT
 from anonymizer.policy import Policy
-from anonymizer.spans import Finding
 
 _HEADER_SEARCH_ROWS = 20
 # Marks a name part that we split off ourselves. If it is also a word, such as "will", it needs its capital.
@@ -37,12 +38,11 @@ def _read(path: Path, option: str) -> str:
 
 
 def _roster_rows(content: str) -> Iterator[list[str]]:
-    from anonymizer.formats.records.csv_syntax import SEPARATOR_LINE, sniff
-
     lines = content.splitlines(keepends=True)
     declared = SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
     lines = lines[bool(declared) :]
-    for row in sniff(lines[:200], declared[1] if declared else None, ",").rows(lines, 1 + bool(declared)):
+    dialect = sniff(lines[:200], declared[1] if declared else None, ",", _count_headers)
+    for row in dialect.rows(lines, 1 + bool(declared)):
         if row.problem:
             raise AnonymizerError(f"--known, line {row.line}: {row.problem}; mend the roster")
         if any(cells := [cell.strip() for cell in row.cells]):
@@ -57,10 +57,14 @@ def _column_label(header: str) -> str | None:
     )
 
 
+def _count_headers(row: list[str]) -> int:
+    return sum(_column_label(cell) is not None for cell in row)
+
+
 def _header_position(rows: list[list[str]]) -> int | None:
     """The first row that mostly names identifiers. Only narrower rows, such as a title, may stand above it."""
     for position, row in enumerate(rows):
-        if 3 * sum(_column_label(cell) is not None for cell in row) >= sum(map(bool, row)):
+        if 3 * _count_headers(row) >= sum(map(bool, row)):
             return position if all(sum(map(bool, above)) < len(row) for above in rows[:position]) else None
     return None
 

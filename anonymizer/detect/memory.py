@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
+from anonymizer.core.labels import ID_LABELS
+from anonymizer.core.spans import Finding
 from anonymizer.detect.ner.lexicon import fold, load_lexicon
 from anonymizer.detect.plausible import is_eponym
 from anonymizer.detect.rules.dates import MONTHS
 from anonymizer.detect.rules.names import PARTICLES, TITLES
 from anonymizer.detect.text import LETTERS, Text
-from anonymizer.labels import ID_LABELS
-from anonymizer.spans import Finding
 
 # Past this many, the oldest are forgotten, which keeps memory bounded in an endless document.
 MAX_REMEMBERED = 50_000

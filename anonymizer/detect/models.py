@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import Protocol
 
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.spans import Finding
 from anonymizer.detect.ner.lexicon import BUNDLED_MODEL
-from anonymizer.errors import AnonymizerError
-from anonymizer.spans import Finding
 
 
 class Model(Protocol):

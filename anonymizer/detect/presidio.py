@@ -11,13 +11,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from anonymizer.core.encoding import read_settings_file
+from anonymizer.core.errors import AnonymizerError, DetectorError
+from anonymizer.core.labels import canonical_label
+from anonymizer.core.spans import Finding
 from anonymizer.detect.custom import time_limit
 from anonymizer.detect.rules.rule import Rule, words
 from anonymizer.detect.text import WORD, Text, Trigger
-from anonymizer.errors import AnonymizerError, DetectorError
-from anonymizer.formats.encoding import read_settings_file
-from anonymizer.labels import canonical_label
-from anonymizer.spans import Finding
 
 # Presidio's own defaults for the boost that a context word gives.
 _CONTEXT_BOOST, _LEAST_WITH_CONTEXT, _CONTEXT_WORDS = 0.35, 0.4, 5

@@ -6,13 +6,13 @@ a capital letter is enough, and the field's label overrules a detector's, which 
 
 from collections.abc import Iterable, Iterator
 
+from anonymizer.core.spans import Finding
 from anonymizer.detect.memory import MAX_REMEMBERED, is_also_a_word, name_parts
 from anonymizer.detect.ner.lexicon import fold
 from anonymizer.detect.plausible import is_eponym
 from anonymizer.detect.resolve import coverage
 from anonymizer.detect.rules.context import is_quantity_at
 from anonymizer.detect.text import WORD, Text
-from anonymizer.spans import Finding
 
 _LONGEST, _MOST_PER_WORD = 200, 16
 _UNSHARED = frozenset({"AGE", "AGE_UNDER_90", "YEAR", "REGION", "NRP", "PROFESSION"})

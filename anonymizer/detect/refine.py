@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections.abc import Iterable, Iterator
 
+from anonymizer.core.spans import Finding
 from anonymizer.detect.phrases import phrase_key, region_keys
 from anonymizer.detect.plausible import is_drug, is_eponym, is_stock_phrase, plausible_label
 from anonymizer.detect.resolve import uncovered
@@ -12,7 +13,6 @@ from anonymizer.detect.rules.places import PROVINCE_CODES, STATE_CODES
 from anonymizer.detect.rules.rule import CAPITAL, one_of
 from anonymizer.detect.text import LETTERS, Text
 from anonymizer.detect.verb_names import is_verb
-from anonymizer.spans import Finding
 
 _TITLE = re.compile(rf"(?:{one_of(TITLES)}\b\.?\s*)+(?=\w)")
 _DEGREE = re.compile(rf"(?<=\w\w)(?:,? {one_of(QUALIFICATIONS)}){{1,4}}$")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from anonymizer.spans import Finding
+from anonymizer.core.spans import Finding
 
 
 def uncovered(covered: bytearray, start: int, end: int) -> Iterator[tuple[int, int]]:

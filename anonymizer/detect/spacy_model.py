@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from anonymizer.errors import AnonymizerError
-from anonymizer.labels import canonical_label
-from anonymizer.spans import Finding
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.labels import canonical_label
+from anonymizer.core.spans import Finding
 
 # spaCy gives no confidence. This is the figure that Presidio assigns.
 _SCORE = 0.85

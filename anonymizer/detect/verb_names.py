@@ -3,10 +3,10 @@
 import re
 from functools import cache
 
+from anonymizer.core.spans import Finding
 from anonymizer.detect.phrases import bundled_list
 from anonymizer.detect.rules.rule import words
 from anonymizer.detect.text import Text
-from anonymizer.spans import Finding
 
 _VERBS = words("bill carry chase chuck don drew grant hope jack mark may nick page pat rob skip sue will")
 _SENTENCE_START = re.compile(r"(?:\A|[.?!]\s|\n)\W*\Z")

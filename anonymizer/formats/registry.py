@@ -1,44 +1,18 @@
 """The formats, and how to tell which one a file is in."""
 
-import io
 import re
 from pathlib import PurePath
-from typing import IO
 
-from anonymizer.errors import InputError
-from anonymizer.formats import markup, pages, records
-from anonymizer.formats.description import Format
+from anonymizer.core.errors import InputError
+from anonymizer.formats import archive, health, json, mail, markup, office, pages, records
+from anonymizer.formats.common.description import Format
 
-_HEAD_SIZE = 4096
-_TEXT = Format("text", "text", (".txt", ".text", ".md"))
-FORMATS = {entry.name: entry for entry in [_TEXT, *records.FORMATS, *pages.FORMATS, *markup.FORMATS]}
+_TEXT = Format("text", "common.text", (".txt", ".text", ".md"))
+# Where two could claim a file, the earlier one has it.
+_PACKAGES = records, json, health, office, pages, archive, mail, markup
+FORMATS = {_TEXT.name: _TEXT} | {entry.name: entry for package in _PACKAGES for entry in package.FORMATS}
 # Formats that can begin as readable text while hiding their content in an encoding of their own.
 _UNSUPPORTED = re.compile(rb"%PDF-|\{\\rtf|%!PS")
-
-
-class _Replayed(io.RawIOBase):
-    """A pipe with the bytes that were already read put back in front."""
-
-    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
-        self._head, self._read = head, getattr(rest, "read1", rest.read)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        data = self._head[: len(buffer)] or self._read(len(buffer))
-        self._head = self._head[len(data) :]
-        buffer[: len(data)] = data
-        return len(data)
-
-
-def peek(source: IO[bytes]) -> tuple[bytes, IO[bytes]]:
-    """The first bytes of a stream, and a stream that still begins with them."""
-    head = source.read(_HEAD_SIZE)
-    if source.seekable():
-        source.seek(-len(head), io.SEEK_CUR)
-        return head, source
-    return head, io.BufferedReader(_Replayed(head, source))
 
 
 def choose_format(name: str, head: bytes, forced: str | None = None) -> Format:

@@ -9,16 +9,16 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from anonymizer.api import Anonymizer
-from anonymizer.batch.names import NameScanner
-from anonymizer.documents import Document, Segment
-from anonymizer.errors import AnonymizerError
-from anonymizer.extras import require
-from anonymizer.formats.fields import FieldSelection, field_matches
+from anonymizer.core.documents import Document, Segment
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.extras import require
+from anonymizer.engine.names import NameScanner
+from anonymizer.engine.pipeline import DocumentState, Pipeline
+from anonymizer.formats.common.fields import FieldSelection, field_matches
 from anonymizer.formats.records.columns import SAMPLE_ROWS, Column, Columns
 from anonymizer.formats.records.field_names import distinct_name, name_segment
 from anonymizer.formats.records.json_syntax import NUMBER
 from anonymizer.formats.records.typed_values import date_segment, new_date
-from anonymizer.pipeline import DocumentState, Pipeline
 
 if TYPE_CHECKING:
     from pandas import DataFrame  # type: ignore[import-untyped, unused-ignore]

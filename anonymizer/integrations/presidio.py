@@ -9,9 +9,9 @@ from presidio_anonymizer.entities import InvalidParamError
 from presidio_anonymizer.operators import Operator, OperatorType
 
 from anonymizer.api import Anonymizer
-from anonymizer.documents import Document, Segment
+from anonymizer.core.documents import Document, Segment
+from anonymizer.core.spans import Finding
 from anonymizer.replace.replacer import Numbering
-from anonymizer.spans import Finding
 from anonymizer.vault.recorder import record_text
 
 __all__ = ["AnonymizerOperator", "AnonymizerRecognizer"]

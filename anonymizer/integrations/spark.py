@@ -14,13 +14,13 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from anonymizer.api import Anonymizer
-from anonymizer.documents import Document
-from anonymizer.errors import AnonymizerError
-from anonymizer.extras import require
+from anonymizer.core.documents import Document
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.extras import require
+from anonymizer.core.keys import ENVIRONMENT_VARIABLE
+from anonymizer.engine.pipeline import Pipeline
 from anonymizer.formats.records.columns import SAMPLE_ROWS, Column, Columns
 from anonymizer.integrations.pandas import FrameHost
-from anonymizer.keys import ENVIRONMENT_VARIABLE
-from anonymizer.pipeline import Pipeline
 from anonymizer.policy import load_policy
 
 if TYPE_CHECKING:
@@ -81,9 +81,9 @@ class _LastTally:
 
 
 def _table(schema: Any, host: Any) -> Any:
-    from anonymizer.formats.records.parquet import Table
+    from anonymizer.formats.records.parquet import ArrowRows
 
-    return Table(SimpleNamespace(schema_arrow=schema), host, rewriting=True)
+    return ArrowRows(SimpleNamespace(schema_arrow=schema), host, rewriting=True)
 
 
 def _key_digest(pipeline: Pipeline) -> bytes | None:

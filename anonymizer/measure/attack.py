@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anonymizer.api import Anonymizer
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
 from anonymizer.measure.attack_classifier import (
     Estimate,
     count_features,
@@ -22,12 +22,12 @@ from anonymizer.measure.attack_classifier import (
 )
 from anonymizer.measure.attack_corpus import Example, make_folds
 from anonymizer.measure.attack_recovery import WordRecovery, link_documents, recover_words
-from anonymizer.noise.settings import NoiseSettings
 from anonymizer.noise.stage import Noise
 from anonymizer.noise.tagged import rewrite_tagged
 from anonymizer.noise.vector_files import vocabulary_for
 from anonymizer.noise.vocabulary import bundled_vocabulary
 from anonymizer.noise.words import normalized_words
+from anonymizer.policy.noise import NoiseSettings
 
 
 @dataclass(frozen=True)

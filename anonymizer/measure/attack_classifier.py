@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from anonymizer.extras import require
+from anonymizer.core.extras import require
 from anonymizer.noise.arrays import Indices
 from anonymizer.noise.words import STOP_WORDS
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
 from anonymizer.measure.attack_classifier import Fold, stratified_folds
 
 _FOLDS = 5

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anonymizer.extras import require
+from anonymizer.core.extras import require
 from anonymizer.measure.attack_classifier import Estimate, Features
 from anonymizer.noise.arrays import Indices
 from anonymizer.noise.mechanisms.search import NearestSearch

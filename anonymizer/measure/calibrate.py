@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
 from anonymizer.noise.arrays import Indices
 from anonymizer.noise.mechanisms import Mechanism, build_mechanism
 from anonymizer.noise.mechanisms.exponential import Exponential, SanTextPlus
-from anonymizer.noise.settings import NoiseSettings
 from anonymizer.noise.stage import Noise
 from anonymizer.noise.tagged import without_tags
 from anonymizer.noise.vector_files import vocabulary_for
 from anonymizer.noise.vocabulary import ASSETS
 from anonymizer.noise.words import STOP_WORDS, normalized_words
+from anonymizer.policy.noise import NoiseSettings
 
 SAMPLE_SENTENCE = "The patient said that her knee still hurts, so the doctor ordered another scan."
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from anonymizer.batch.file_job import FileJob
-from anonymizer.batch.names import NameScanner
-from anonymizer.batch.sources import find_sources
-from anonymizer.documents import Document
-from anonymizer.errors import AnonymizerError, InputError
-from anonymizer.pipeline import Pipeline
+from anonymizer.core.documents import Document
+from anonymizer.core.errors import AnonymizerError, InputError
+from anonymizer.engine.file_job import FileJob
+from anonymizer.engine.names import NameScanner
+from anonymizer.engine.pipeline import Pipeline
+from anonymizer.engine.sources import find_sources
 from anonymizer.policy import load_policy
 
 # About 20,000 words, which is several times what an estimate draws.

@@ -4,8 +4,8 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
-from anonymizer.errors import AnonymizerError
-from anonymizer.extras import require
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.extras import require
 from anonymizer.measure.calibrate import CalibrationRow
 
 _SUFFIXES = (".png", ".svg", ".pdf")

@@ -8,16 +8,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from anonymizer.batch.outcome import Summary
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.labels import NAME_LABELS
+from anonymizer.core.spans import Finding
 from anonymizer.detect.resolve import coverage
-from anonymizer.errors import AnonymizerError
-from anonymizer.labels import NAME_LABELS
+from anonymizer.engine.outcome import Summary
+from anonymizer.engine.pipeline import Pipeline
 from anonymizer.measure.canary_sample import Passage, draw_sample
 from anonymizer.measure.canary_values import Inventor
 from anonymizer.measure.mentions import all_hidden, findings_in, telling_words
 from anonymizer.measure.shares import Share
-from anonymizer.pipeline import Pipeline
-from anonymizer.spans import Finding
 
 _CHARACTERS_A_PLANT = 300
 _FEW_PASSAGES = 20

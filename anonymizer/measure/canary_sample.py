@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from anonymizer.batch.file_job import FileJob
-from anonymizer.batch.outcome import Summary
 from anonymizer.batch.run import scan_paths
-from anonymizer.documents import Document
-from anonymizer.pipeline import DocumentState, Pipeline
+from anonymizer.core.documents import Document
+from anonymizer.engine.file_job import FileJob
+from anonymizer.engine.outcome import Summary
+from anonymizer.engine.pipeline import DocumentState, Pipeline
 
 PASSAGE = 1200
 _FEWEST_WORDS = 4

@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.labels import ID_LABELS
+from anonymizer.core.spans import Finding
 from anonymizer.detect.resolve import coverage
-from anonymizer.errors import AnonymizerError
-from anonymizer.labels import ID_LABELS
+from anonymizer.engine.pipeline import Pipeline
 from anonymizer.measure.gold import GoldDocument, GoldSpan
 from anonymizer.measure.mentions import GENERIC, WORD, all_hidden, findings_in, telling_words
 from anonymizer.measure.shares import Estimate, Share
-from anonymizer.pipeline import Pipeline
-from anonymizer.spans import Finding
 
 _NUMBER_OR_LINK = re.compile(r"[\d@]|://|www\.|\.(?:com|net|org)\b")
 _LONGEST_NUMBER = 40

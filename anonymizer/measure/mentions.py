@@ -2,11 +2,11 @@
 
 import re
 
+from anonymizer.core.documents import Document
+from anonymizer.core.spans import Finding
 from anonymizer.detect.rules.rule import words
-from anonymizer.documents import Document
-from anonymizer.formats.text import handle_blocks
-from anonymizer.pipeline import DocumentState, Pipeline
-from anonymizer.spans import Finding
+from anonymizer.engine.pipeline import DocumentState, Pipeline
+from anonymizer.formats.common.text import handle_blocks
 
 WORD = re.compile(r"[^\W_]+")
 _YEAR = re.compile(r"1\d{3}|20\d\d")

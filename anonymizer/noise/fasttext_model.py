@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
 from anonymizer.noise.arrays import Floats
 
 MAGIC = struct.pack("<i", 793712314)

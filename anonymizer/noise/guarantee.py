@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from anonymizer.noise.mechanisms import Mechanism, build_mechanism
-from anonymizer.noise.settings import NoiseSettings
+from anonymizer.policy.noise import NoiseSettings
 
 _COMMON_WORDS = 5_000
 

@@ -7,9 +7,9 @@ import numpy as np
 from anonymizer.noise import layout, randomness
 from anonymizer.noise.arrays import Indices
 from anonymizer.noise.mechanisms import build_mechanism
-from anonymizer.noise.settings import NoiseSettings
 from anonymizer.noise.vocabulary import Vocabulary
 from anonymizer.noise.words import STOP_WORDS, normalize, normalized_words, split
+from anonymizer.policy.noise import NoiseSettings
 
 
 class Noise:

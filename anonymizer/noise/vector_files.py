@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
 from anonymizer.noise import fasttext_model
 from anonymizer.noise.arrays import Floats
-from anonymizer.noise.settings import NoiseSettings
 from anonymizer.noise.vocabulary import ASSETS, Vocabulary, bundled_vocabulary
 from anonymizer.noise.words import PLAIN_WORD, normalize
+from anonymizer.policy.noise import NoiseSettings
 
 Entry = tuple[str, Floats]
 

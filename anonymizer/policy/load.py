@@ -7,8 +7,8 @@ import typing
 from pathlib import Path
 from typing import Any
 
-from anonymizer.errors import AnonymizerError
-from anonymizer.formats.encoding import read_settings_file
+from anonymizer.core.encoding import read_settings_file
+from anonymizer.core.errors import AnonymizerError
 from anonymizer.policy.settings import Policy, check_choice, suggestion
 
 FORMAT_VERSION = 1

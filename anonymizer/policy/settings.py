@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from anonymizer.errors import AnonymizerError
-from anonymizer.labels import KEPT_BY_DEFAULT, LABEL_NAME
-from anonymizer.noise.settings import NoiseSettings
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.labels import KEPT_BY_DEFAULT, LABEL_NAME
+from anonymizer.policy.noise import NoiseSettings
 
 MODES = ("tag", "surrogate", "mask", "redact", "hash", "encrypt")
 ACTIONS = (*MODES, "keep", "last4", "year", "month", "age_band", "zip3")

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 
-from anonymizer.documents import Segment
+from anonymizer.core.documents import Segment
+from anonymizer.core.spans import Finding
 from anonymizer.policy import CustomPattern, Policy
 from anonymizer.replace.keyed import Keyed
 from anonymizer.replace.written_date import WrittenDate
-from anonymizer.spans import Finding
 
 OLDEST_AGE_SHOWN = 89
 _MONTH_FIRST_COUNTRIES = ("US", "PH", "JP", "CN", "TW", "KR", "HU")

@@ -6,7 +6,7 @@ import re
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
-from anonymizer.keys import Key
+from anonymizer.core.keys import Key
 from anonymizer.replace.keyed import base32, utf8
 
 TOKEN = re.compile(r"\[(?P<label>[A-Z][A-Z0-9_]{0,39})_enc1_(?P<sealed>[a-z0-9]*+)\]")

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from string import ascii_lowercase
 
-from anonymizer.replace.checksums import iban_remainder, is_valid
+from anonymizer.core.checksums import iban_remainder, is_valid
 from anonymizer.replace.keyed import Keyed
 
 _HEX = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f]{12,}")

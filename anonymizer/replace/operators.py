@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from importlib import import_module, metadata
 from typing import Any
 
-from anonymizer.errors import AnonymizerError, InputError
+from anonymizer.core.errors import AnonymizerError, InputError
 from anonymizer.policy.settings import OperatorRule, suggestion
 
 ENTRY_POINTS = "anonymizer.operators"

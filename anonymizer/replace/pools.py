@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
 from anonymizer.policy.settings import suggestion
 
 FOLDER = Path(__file__).parents[1] / "data" / "pools" / "v1"

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from typing import Any
 
-from anonymizer.documents import Document, Segment
-from anonymizer.errors import AnonymizerError
-from anonymizer.keys import Key
+from anonymizer.core.documents import Document, Segment
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.keys import Key
+from anonymizer.core.spans import Edit, Finding
 from anonymizer.policy import Policy
 from anonymizer.replace import generalize
 from anonymizer.replace.dates import Calendar, shift_in_days, this_year
@@ -20,7 +21,6 @@ from anonymizer.replace.surrogates import Surrogates
 from anonymizer.replace.tags import CountedTags, KeyedTags, keyed_hash
 from anonymizer.replace.words import whole_number
 from anonymizer.replace.written_date import read_date
-from anonymizer.spans import Edit, Finding
 
 ONE_SHIFT = (
     "dates without a subject all move by the same number of days, so one known date reveals them all; "

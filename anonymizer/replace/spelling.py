@@ -1,6 +1,6 @@
 """How languages spell the parts of a date."""
 
-from anonymizer.calendars import CALENDARS
+from anonymizer.language.calendars import CALENDARS
 from anonymizer.replace.words import plain, word_set
 
 NAMES = {

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from anonymizer.labels import ID_LABELS, KEPT_BY_DEFAULT
+from anonymizer.core.labels import ID_LABELS, KEPT_BY_DEFAULT
 from anonymizer.replace.contacts import fake_domain, fake_ip, fake_phone, fake_url
 from anonymizer.replace.generalize import OLD_AGE, age_band
 from anonymizer.replace.ids import fake_id

@@ -4,11 +4,11 @@ import re
 import unicodedata
 from collections import Counter
 
-from anonymizer.labels import ID_LABELS
+from anonymizer.core.labels import ID_LABELS
+from anonymizer.core.spans import Finding
 from anonymizer.replace.keyed import Keyed
 from anonymizer.replace.people import name_words
 from anonymizer.replace.words import plain, whole_number
-from anonymizer.spans import Finding
 
 TAG_LENGTH, HASH_LENGTH = 10, 16
 _MAX_NUMBERED = 200_000

@@ -12,7 +12,7 @@ from onnx import numpy_helper
 from safetensors.torch import load_file
 from torch import Tensor
 
-from anonymizer.labels import ID_LABELS
+from anonymizer.core.labels import ID_LABELS
 from anonymizer.train.network import POSITIONS, Dimensions, Network
 
 _LAYER_PARTS = {

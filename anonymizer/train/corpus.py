@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.labels import KEPT_BY_DEFAULT, NAME_LABELS
 from anonymizer.detect.phrases import phrase_key, region_keys
 from anonymizer.detect.resolve import coverage, uncovered
-from anonymizer.errors import AnonymizerError
-from anonymizer.labels import KEPT_BY_DEFAULT, NAME_LABELS
+from anonymizer.engine.pipeline import Pipeline
 from anonymizer.measure.gold import GoldDocument, GoldSpan
 from anonymizer.measure.mentions import findings_in
-from anonymizer.pipeline import Pipeline
 from anonymizer.replace.dates import OLDEST_AGE_SHOWN
 from anonymizer.train.examples import MAX_LABELS
 from anonymizer.train.settings import CANARY_LABEL, DEFAULT_DELTA, EVERY_LABEL, Settings

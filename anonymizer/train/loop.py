@@ -12,9 +12,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from anonymizer.core.errors import AnonymizerError
 from anonymizer.detect.ner.features import CLUSTER, COLUMNS, GAP, PIECE
 from anonymizer.detect.ner.model import NEIGHBOURS
-from anonymizer.errors import AnonymizerError
 from anonymizer.train.examples import Example
 from anonymizer.train.network import Network
 

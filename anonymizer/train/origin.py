@@ -8,10 +8,10 @@ from pathlib import Path
 
 from tokenizers import BertWordPieceTokenizer
 
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.extras import require
 from anonymizer.detect.ner.lexicon import BUNDLED_MODEL
 from anonymizer.detect.ner.model import NerModel
-from anonymizer.errors import AnonymizerError
-from anonymizer.extras import require
 
 _HUB_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "vocab.txt", "model*.safetensors"]
 _NEEDED_PIECES = {"[UNK]", "[CLS]", "[SEP]", ".", "?", "!"}

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import torch
 
-from anonymizer.extras import require
+from anonymizer.core.extras import require
 from anonymizer.train.examples import Example
 from anonymizer.train.loop import BACK_SHARES, OnStep, Schedule, add_gradient, make_optimizer, run_steps
 from anonymizer.train.network import Network

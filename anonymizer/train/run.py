@@ -11,13 +11,13 @@ from typing import Any
 
 import torch
 
-from anonymizer import __version__
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.keys import Key
+from anonymizer.core.version import __version__
 from anonymizer.detect.ner.features import Featurizer
-from anonymizer.errors import AnonymizerError
-from anonymizer.keys import Key
+from anonymizer.engine.pipeline import Pipeline
 from anonymizer.measure.evaluate import Evaluation
 from anonymizer.measure.gold import GoldDocument
-from anonymizer.pipeline import Pipeline
 from anonymizer.policy import Policy
 from anonymizer.train import leakage, private, scoring
 from anonymizer.train.base import add_labels, from_bert, from_folder

@@ -7,9 +7,9 @@ import numpy as np
 
 from anonymizer.detect.ner.features import Ints
 from anonymizer.detect.ner.model import Floats, NerModel
+from anonymizer.engine.pipeline import Pipeline
 from anonymizer.measure.evaluate import Evaluation, evaluate
 from anonymizer.measure.gold import GoldDocument
-from anonymizer.pipeline import Pipeline
 from anonymizer.policy import Policy
 from anonymizer.train.corpus import as_scored
 

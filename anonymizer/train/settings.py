@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from anonymizer.errors import AnonymizerError
-from anonymizer.labels import HIDDEN_BY_DEFAULT
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.labels import HIDDEN_BY_DEFAULT
 
 EVERY_LABEL = "ALL"
 CANARY_LABEL = "PERSON"

@@ -9,16 +9,16 @@ import re
 import string
 from collections.abc import Sequence
 
-from anonymizer.documents import Document, Segment
-from anonymizer.keys import Key
-from anonymizer.labels import ID_LABELS
+from anonymizer.core.documents import Document, Segment
+from anonymizer.core.keys import Key
+from anonymizer.core.labels import ID_LABELS
+from anonymizer.core.spans import Finding
 from anonymizer.measure.gold import GoldDocument, GoldSpan
 from anonymizer.measure.mentions import GENERIC
 from anonymizer.policy import Policy
 from anonymizer.replace.dates import OLDEST_AGE_SHOWN
 from anonymizer.replace.replacer import Numbering, Replacer
 from anonymizer.replace.words import TOKEN, plain, word_set
-from anonymizer.spans import Finding
 from anonymizer.train.corpus import is_kept
 from anonymizer.train.settings import Settings
 

@@ -8,8 +8,8 @@ import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from anonymizer.batch.output import check_destinations
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.engine.output import check_destinations
 
 FORMAT_VERSION = 1
 SUFFIX = ".checkpoint"

@@ -19,17 +19,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any, cast
 
-from anonymizer.batch.file_job import FileJob, Observer, OpenSink
-from anonymizer.batch.names import NameScanner
-from anonymizer.batch.outcome import FileOutcome
-from anonymizer.batch.sources import Source
-from anonymizer.documents import Document
-from anonymizer.errors import InputError
-from anonymizer.formats.description import Format
-from anonymizer.formats.encoding import TextReader
-from anonymizer.keys import Key
+from anonymizer.core.documents import Document
+from anonymizer.core.encoding import TextReader
+from anonymizer.core.errors import InputError
+from anonymizer.core.keys import Key
+from anonymizer.core.spans import Edit
+from anonymizer.engine.file_job import FileJob, Observer, OpenSink
+from anonymizer.engine.names import NameScanner
+from anonymizer.engine.outcome import FileOutcome
+from anonymizer.engine.sources import Source
+from anonymizer.formats.common.description import Format
 from anonymizer.replace.keyed import utf8
-from anonymizer.spans import Edit
 from anonymizer.vault.store import Vault
 
 _MOST_HELD_BYTES = 4 << 20

@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-from anonymizer.documents import Document, Segment
-from anonymizer.errors import AnonymizerError, InputError
-from anonymizer.formats.text import handle_blocks
-from anonymizer.keys import Key
+from anonymizer.core.documents import Document, Segment
+from anonymizer.core.errors import AnonymizerError, InputError
+from anonymizer.core.keys import Key
+from anonymizer.core.spans import Edit
+from anonymizer.formats.common.text import handle_blocks
 from anonymizer.replace.encryption import TOKEN, Encryption
 from anonymizer.replace.keyed import utf8
-from anonymizer.spans import Edit
 from anonymizer.vault.forms import Forms
 from anonymizer.vault.recorder import record_name
 from anonymizer.vault.store import Vault

@@ -12,8 +12,8 @@ from typing import Any, Self
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from anonymizer.errors import AnonymizerError
-from anonymizer.keys import Key
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.keys import Key
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"AnVt")

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from anonymizer.noise.arrays import Floats
 from anonymizer.noise.mechanisms.exponential import Exponential
-from anonymizer.noise.settings import NoiseSettings
 from anonymizer.noise.vector_files import spacy_entries
 from anonymizer.noise.vocabulary import ASSETS, Vocabulary
 from anonymizer.noise.words import STOP_WORDS
+from anonymizer.policy.noise import NoiseSettings
 from models.vectors.word_choice import choose_words
 from models.vectors.wordnet import WordNet, broader_words
 

@@ -1,6 +1,6 @@
 import pytest
 
-from anonymizer.keys import Key
+from anonymizer.core.keys import Key
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from anonymizer.audit.gate import Gate
-from anonymizer.batch.sources import Globs, find_sources
+from anonymizer.check.gate import Gate
 from anonymizer.detect.detector import Detector
+from anonymizer.engine.sources import Globs, find_sources
 
 SSN = "219-09-9999"
 NOTE = f"Seen today.\nHer SSN is {SSN}.\n"

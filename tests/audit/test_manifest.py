@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from anonymizer.audit.leftovers import remove_excused
-from anonymizer.audit.manifest import Excused, Manifest
+from anonymizer.check.leftovers import remove_excused
+from anonymizer.check.manifest import Excused, Manifest
+from anonymizer.core.documents import Document, Segment
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.keys import Key
 from anonymizer.detect.detector import Detector, DocumentMemory
-from anonymizer.documents import Document, Segment
-from anonymizer.errors import AnonymizerError
-from anonymizer.formats import text
-from anonymizer.keys import Key
+from anonymizer.formats.common import text
 from anonymizer.policy import Policy
 
 NOTE = "Seen on March 4, 2021. Write to kim@acme.org or call (415) 555-2671.\n"

@@ -9,15 +9,15 @@ import pytest
 
 from anonymizer.audit.entry import EntryWriter
 from anonymizer.audit.report import Report
-from anonymizer.batch.file_job import FileJob
-from anonymizer.batch.names import NameScanner
-from anonymizer.batch.outcome import FileOutcome, Summary
-from anonymizer.batch.sources import Source, find_sources
-from anonymizer.documents import Document, Segment
-from anonymizer.keys import Key
-from anonymizer.pipeline import Pipeline
+from anonymizer.core.documents import Document, Segment
+from anonymizer.core.keys import Key
+from anonymizer.core.spans import Edit, Finding
+from anonymizer.engine.file_job import FileJob
+from anonymizer.engine.names import NameScanner
+from anonymizer.engine.outcome import FileOutcome, Summary
+from anonymizer.engine.pipeline import Pipeline
+from anonymizer.engine.sources import Source, find_sources
 from anonymizer.policy import Policy
-from anonymizer.spans import Edit, Finding
 
 SSN, EMAIL = "219-09-9999", "kim@acme.org"
 SCHEMA = json.loads(files("anonymizer").joinpath("data/schemas/report-1.schema.json").read_text())

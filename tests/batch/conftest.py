@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from anonymizer.batch import workers
+from anonymizer.batch import pool as workers
 
 
 @pytest.fixture(autouse=True)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from anonymizer.batch.names import NameScanner
-from anonymizer.formats import text
-from anonymizer.pipeline import Pipeline
+from anonymizer.engine.names import NameScanner
+from anonymizer.engine.pipeline import Pipeline
+from anonymizer.formats.common import text
 from anonymizer.policy import Policy
 
 SAMPLES = Path(__file__).parents[2] / "sample_data"

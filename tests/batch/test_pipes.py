@@ -6,7 +6,7 @@ from unittest import mock
 import pytest
 
 from anonymizer.cli.app import invoke
-from anonymizer.formats import text
+from anonymizer.formats.common import text
 
 RUN = ["run", "--model", "none"]
 

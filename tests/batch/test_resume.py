@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from anonymizer.batch import journal
-from anonymizer.batch.file_job import FileJob
-from anonymizer.batch.output import DigestingSink
-from anonymizer.batch.sources import UNFINISHED
+from anonymizer.engine.file_job import FileJob
+from anonymizer.engine.output import DigestingSink
+from anonymizer.engine.sources import UNFINISHED
 
 RUN = ("run", "in", "-o", "out", "--model", "none")
 

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from anonymizer import Anonymizer
+from anonymizer.core.spans import Finding
 from anonymizer.detect.text import Text
 from anonymizer.detect.verb_names import is_verb
-from anonymizer.spans import Finding
 
 TOOL = Anonymizer()
 CASES = {

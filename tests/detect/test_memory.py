@@ -3,7 +3,7 @@
 import pytest
 
 from anonymizer import Anonymizer
-from anonymizer.formats import text as text_format
+from anonymizer.formats.common import text as text_format
 
 RULES_ONLY = Anonymizer(models=["none"])
 

@@ -5,8 +5,8 @@ from presidio_anonymizer import AnonymizerEngine, OperatorConfig, RecognizerResu
 from presidio_anonymizer.entities import InvalidParamError
 
 from anonymizer import Anonymizer
+from anonymizer.core.keys import Key
 from anonymizer.integrations.presidio import AnonymizerOperator, AnonymizerRecognizer
-from anonymizer.keys import Key
 
 TEXT = "🙂 Eleanor Voss, MRN: 4417023, was seen on March 3, 2021. Call 312-555-0142 about Falcon."
 

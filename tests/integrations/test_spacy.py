@@ -6,7 +6,7 @@ import pytest
 import spacy
 
 from anonymizer import Anonymizer
-from anonymizer.keys import Key
+from anonymizer.core.keys import Key
 
 TEXT = "🙂 Seen 2021-03-03, MRN#4417023. Write to jo@example.org."
 KEY = Key(bytes(range(32)))
@@ -62,4 +62,4 @@ def test_spacy_finds_the_component_and_other_pipelines_do_not_pay_for_it():
     code = "import spacy, sys; assert spacy.blank('en').has_factory('anonymizer'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "anonymizer.integrations.spacy" in modules
-    assert not {"anonymizer.api", "anonymizer.pipeline", "onnxruntime"} & set(modules)
+    assert not {"anonymizer.api", "anonymizer.engine.pipeline", "onnxruntime"} & set(modules)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from anonymizer.keys import Key
+from anonymizer.core.keys import Key
 
 HERE = Path(__file__).parent
 KEY = Key(bytes(range(100, 132)))

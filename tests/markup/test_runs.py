@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anonymizer.formats.markup.runs import Draft, apply_patches, spread, text_of
+from anonymizer.formats.common.runs import Draft, apply_patches, spread, text_of
 from anonymizer.formats.markup.xml_scanner import Xml
 
 TEXT = st.text("ab ]>&<é-\"'", min_size=1, max_size=8)

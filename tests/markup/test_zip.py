@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from anonymizer.formats.markup import archives
+from anonymizer.formats.common import zip_container as archives
 
 
 def packed(members, method=zipfile.ZIP_DEFLATED, comment=b""):

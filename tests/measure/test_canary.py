@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from anonymizer.engine.pipeline import Pipeline
 from anonymizer.measure.canary_sample import draw_sample
 from anonymizer.measure.canary_values import DATA, Inventor
-from anonymizer.pipeline import Pipeline
 from anonymizer.policy import load_policy
 from models.ner.people import held_out
 

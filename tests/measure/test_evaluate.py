@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from anonymizer.core.spans import Finding
 from anonymizer.measure.evaluate import Evaluation
 from anonymizer.measure.gold import GoldDocument, GoldSpan
 from anonymizer.measure.shares import Share
-from anonymizer.spans import Finding
 
 TEXT = "Dr Ada Quill's nurse left Norway on 3 May 2020 with 4417023"
 

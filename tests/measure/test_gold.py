@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
 from anonymizer.measure.gold import read_gold
 
 SAMPLES = Path(__file__).parents[2] / "sample_data" / "gold"

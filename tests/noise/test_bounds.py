@@ -21,9 +21,9 @@ from anonymizer.noise.mechanisms.binary import BinaryCodes
 from anonymizer.noise.mechanisms.exponential import Exponential, SanTextPlus, TruncatedExponential
 from anonymizer.noise.mechanisms.hyperbolic import Hyperbolic
 from anonymizer.noise.mechanisms.syntf import SynTF
-from anonymizer.noise.settings import MECHANISMS, NoiseSettings
 from anonymizer.noise.stage import Noise
 from anonymizer.noise.vocabulary import Vocabulary, bundled_vocabulary
+from anonymizer.policy.noise import MECHANISMS, NoiseSettings
 
 ALPHA = 1e-6
 

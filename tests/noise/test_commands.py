@@ -7,8 +7,8 @@ import pytest
 
 from anonymizer.cli.app import invoke
 from anonymizer.cli.noise_options import noise_settings
-from anonymizer.errors import AnonymizerError
-from anonymizer.noise.settings import NoiseSettings
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.policy.noise import NoiseSettings
 
 QUICK = ["--words", "5", "--draws", "5"]
 

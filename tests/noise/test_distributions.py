@@ -9,8 +9,8 @@ from scipy import stats
 
 from anonymizer.noise.mechanisms import build_mechanism
 from anonymizer.noise.mechanisms.search import NearestSearch
-from anonymizer.noise.settings import MECHANISMS, NoiseSettings
 from anonymizer.noise.vocabulary import bundled_vocabulary
+from anonymizer.policy.noise import MECHANISMS, NoiseSettings
 
 ALPHA = 1e-6
 

@@ -5,13 +5,13 @@ import random
 
 import pytest
 
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
 from anonymizer.measure.attack import Attacker
 from anonymizer.measure.attack_classifier import Estimate
 from anonymizer.measure.attack_corpus import Example, read_examples
 from anonymizer.measure.calibrate import Calibrator
-from anonymizer.noise.settings import NoiseSettings
 from anonymizer.noise.stage import Noise
+from anonymizer.policy.noise import NoiseSettings
 
 TEXT = "the nurse changed the dressing and the wound looked clean so we sent him home with tablets "
 FILLER = TEXT.split()

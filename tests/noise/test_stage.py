@@ -9,12 +9,13 @@ import sys
 import pytest
 from hypothesis import given, settings, strategies
 
-from anonymizer.errors import AnonymizerError
-from anonymizer.noise.settings import HIGHEST_EPSILON, LOWEST_EPSILON, MECHANISMS, NoiseSettings
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.noise.guarantee import describe
 from anonymizer.noise.stage import Noise
 from anonymizer.noise.tagged import rewrite_tagged
 from anonymizer.noise.vocabulary import ASSETS, bundled_vocabulary
 from anonymizer.noise.words import PLAIN_WORD, STOP_WORDS
+from anonymizer.policy.noise import HIGHEST_EPSILON, LOWEST_EPSILON, MECHANISMS, NoiseSettings
 
 
 def faint(**options):
@@ -158,7 +159,7 @@ def test_settings_load_without_numpy():
 
 @pytest.mark.parametrize("mechanism", MECHANISMS)
 def test_report_states_the_guarantee(mechanism):
-    report = json.loads(json.dumps(NoiseSettings(mechanism, 3).describe(100), allow_nan=False))
+    report = json.loads(json.dumps(describe(NoiseSettings(mechanism, 3), 100), allow_nan=False))
     bound = report["composed_bound"]
     assert (report["mechanism"], report["epsilon"]) == (mechanism, 3)
     assert all(report[key] for key in ("metric", "unit", "exposed", "plain_words"))
@@ -171,7 +172,7 @@ def test_report_states_the_guarantee(mechanism):
 
 def test_report_gives_known_bounds_rounded_up():
     def bound(mechanism):
-        return NoiseSettings(mechanism, 3).describe(50)["composed_bound"]["epsilon_per_document_at_most"]
+        return describe(NoiseSettings(mechanism, 3), 50)["composed_bound"]["epsilon_per_document_at_most"]
 
     assert bound("syntf") == 150
     assert bound("tem") == 1750.34  # 50 * 2 * ln(999 * 40000) = 1750.3389
@@ -179,4 +180,8 @@ def test_report_gives_known_bounds_rounded_up():
 
 def test_report_lists_what_was_bought_with_privacy():
     chosen = NoiseSettings("tem", 3, keep_stop_words=True, keep_case=True, keep_punctuation=True)
-    assert [entry.split()[0] for entry in chosen.describe(1)["disclosed"]] == ["stop", "case:", "punctuation"]
+    assert [entry.split()[0] for entry in describe(chosen, 1)["disclosed"]] == [
+        "stop",
+        "case:",
+        "punctuation",
+    ]

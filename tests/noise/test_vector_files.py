@@ -6,10 +6,11 @@ import struct
 import numpy as np
 import pytest
 
-from anonymizer.errors import AnonymizerError
-from anonymizer.noise.settings import NoiseSettings
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.noise.guarantee import describe
 from anonymizer.noise.stage import Noise
 from anonymizer.noise.vector_files import vocabulary_for
+from anonymizer.policy.noise import NoiseSettings
 
 ENTRIES = {
     "lamp": [1.0, 0.5],
@@ -79,7 +80,7 @@ def test_spacy_pipeline(tmp_path):
 def test_names_in_a_users_vectors_are_not_written_and_the_path_is_not_reported(tmp_path):
     settings = settings_for(tmp_path, GLOVE)
     assert Noise(settings).rewrite(["Zorblet Jennifer"])[0] == ["zorblet jalapeno"]
-    assert "jennifer" not in str(settings.describe(2))
+    assert "jennifer" not in str(describe(settings, 2))
 
 
 def test_vocabulary_size_takes_the_first_words(tmp_path):

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anonymizer.formats.encoding import TextReader
-from anonymizer.formats.records import columns, compressed
-from anonymizer.formats.records.csv_syntax import Dialect
+from anonymizer.core.csv_syntax import Dialect
+from anonymizer.core.encoding import TextReader
+from anonymizer.formats.archive import gzip_file as compressed
+from anonymizer.formats.records import columns
 
 ROWS = [
     ["MRN", "first_name", "last_name", "DOB", "zip", "status", "amount", "note"],

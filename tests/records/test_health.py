@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from anonymizer.keys import Key
+from anonymizer.core.keys import Key
 
 PLANTED = "june park daniel okafor tomas lakeview 48213 7730415 alder chicago 60614 5550142 555-0142".split()
 PLANTED += ["19610207", "1961-02-07", "20240304", "2024-03-04"]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anonymizer.formats.markup.runs import apply_patches
+from anonymizer.formats.common.runs import apply_patches
 from anonymizer.formats.records.json_syntax import Splitter, parse, removals
 
 VALUES = st.recursive(

@@ -3,7 +3,7 @@ import io
 import pytest
 
 from anonymizer import Anonymizer
-from anonymizer.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError
 from anonymizer.integrations.pandas import anonymize_frame
 
 

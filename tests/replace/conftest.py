@@ -1,10 +1,10 @@
 import pytest
 
-from anonymizer.documents import Document, Segment
-from anonymizer.keys import Key
+from anonymizer.core.documents import Document, Segment
+from anonymizer.core.keys import Key
+from anonymizer.core.spans import Finding
 from anonymizer.policy import LabelRule, Policy
 from anonymizer.replace.replacer import Numbering, Replacer
-from anonymizer.spans import Finding
 
 
 @pytest.fixture(scope="session")

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from anonymizer.core.spans import Finding
 from anonymizer.detect.detector import Detector
 from anonymizer.measure.gold import read_gold
-from anonymizer.spans import Finding
 
 NOTE = "😀 Mail help@example.org or\r\nada@example.org. 😀 ask zorblat; zorblat knows prezorblatted. help@example.org"
 SELECT = """([value]) => {

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from anonymizer.audit import review
+from anonymizer.review import page as review
 
 
 @pytest.fixture

@@ -3,11 +3,11 @@ import re
 
 import pytest
 
+from anonymizer.core.keys import Key
 from anonymizer.detect.ner.features import Featurizer
 from anonymizer.detect.ner.lexicon import BUNDLED_MODEL
-from anonymizer.keys import Key
+from anonymizer.engine.pipeline import Pipeline
 from anonymizer.measure.gold import GoldDocument, GoldSpan
-from anonymizer.pipeline import Pipeline
 from anonymizer.policy import Policy
 from anonymizer.train.corpus import as_scored, completed, prepare
 from anonymizer.train.examples import MAX_LABELS, LabelledText, Span, examples

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anonymizer import Anonymizer
-from anonymizer.keys import Key
+from anonymizer.core.keys import Key
 from anonymizer.vault.store import Vault
 
 KEY = f"anonymizer-key-v1:{'A' * 43}="
@@ -65,7 +65,7 @@ def test_bytes_come_back(run, cli, encoding, mode):
 
 
 def test_a_text_of_many_blocks_comes_back(run, cli, monkeypatch):
-    monkeypatch.setattr("anonymizer.formats.text.BLOCK", 3000)
+    monkeypatch.setattr("anonymizer.formats.common.text.BLOCK", 3000)
     output = run("--mode", "surrogate", *KEYS, stdin=NOTE * 150).stdout
     assert cli("restore", *KEYS, stdin=output).stdout == NOTE * 150
     assert cli("restore", *KEYS, stdin="x " + output).stdout == "x " + NOTE * 150
@@ -181,7 +181,7 @@ def test_noise_is_not_reversed_and_restore_says_so(run, cli):
 
 WRITER = """
 import itertools, pathlib, sys
-from anonymizer.keys import Key
+from anonymizer.core.keys import Key
 from anonymizer.vault.store import Vault
 with Vault(pathlib.Path(sys.argv[1]), Key(bytes(32)), create=True) as vault:
     for n in itertools.count():

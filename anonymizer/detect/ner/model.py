@@ -7,9 +7,9 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.spans import Finding
 from anonymizer.detect.ner.features import GAP, NEW_LINE, Encoded, Featurizer, Ints
-from anonymizer.errors import AnonymizerError
-from anonymizer.spans import Finding
 
 Floats = NDArray[np.float32]
 

@@ -2,10 +2,10 @@
 
 import re
 
-from anonymizer.calendars import CALENDARS
 from anonymizer.detect.rules.context import has_unit, is_quantity, is_version
 from anonymizer.detect.rules.rule import NUMBER_END, NUMBER_START, Rule, one_of, words
 from anonymizer.detect.text import Text
+from anonymizer.language.calendars import CALENDARS
 
 MONTHS = words(
     """january february march april may june july august september october november december

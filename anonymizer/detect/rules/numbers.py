@@ -2,6 +2,7 @@
 
 import re
 
+from anonymizer.core.checksums import passes_luhn
 from anonymizer.detect.rules.context import is_quantity
 from anonymizer.detect.rules.rule import NUMBER_END, NUMBER_START, Rule, one_of, words
 from anonymizer.detect.text import Text
@@ -27,11 +28,6 @@ _STANDARDS = words(
 )
 _SOME_DIGITS = re.compile(r"\d\d\d|\d[a-z]{1,4}\d|\d\d[ /-]\d\d[ /-]\d")
 _LONG_NUMBER = re.compile(r"\d[\d ().-]{5,}")
-
-
-def passes_luhn(digits: str) -> bool:
-    doubled = (sum(divmod(2 * int(digit), 10)) for digit in digits[-2::-2])
-    return (sum(map(int, digits[::-2])) + sum(doubled)) % 10 == 0
 
 
 def _is_code(value: str, least_digits: int) -> bool:

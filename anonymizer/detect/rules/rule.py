@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from anonymizer.core.spans import Finding
 from anonymizer.detect.text import Text, Trigger
-from anonymizer.spans import Finding
 
 Check = Callable[[Text, re.Match[str]], bool]
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
+from anonymizer.formats.common.runs import Draft, Run, decoded_runs, text_of
 from anonymizer.formats.markup import scripts
 from anonymizer.formats.markup.links import is_stock_name, is_vocabulary, word_runs
-from anonymizer.formats.markup.runs import Draft, Run, decoded_runs, text_of
 
 if TYPE_CHECKING:
     from anonymizer.formats.markup.values import Values

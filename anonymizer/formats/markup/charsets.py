@@ -4,7 +4,7 @@ import codecs
 import contextlib
 import re
 
-from anonymizer.errors import InputError
+from anonymizer.core.errors import InputError
 
 WIDE_STARTS = {
     b"\xff\xfe\0\0": "utf-32-le",

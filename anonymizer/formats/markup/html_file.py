@@ -4,17 +4,16 @@ import io
 import re
 from typing import IO
 
-from anonymizer.documents import Document
-from anonymizer.formats.job import Job
-from anonymizer.formats.markup import MAIL, MAILBOX
-from anonymizer.formats.markup.archives import read_whole
+from anonymizer.core.documents import Document
+from anonymizer.formats.common.job import Job
+from anonymizer.formats.common.members import Members
+from anonymizer.formats.common.openings import MAIL, MAILBOX
+from anonymizer.formats.common.runs import Draft
+from anonymizer.formats.common.zip_container import read_whole
 from anonymizer.formats.markup.charsets import decode_text
 from anonymizer.formats.markup.html_reader import read_html
-from anonymizer.formats.markup.members import Members
-from anonymizer.formats.markup.runs import Draft
 from anonymizer.formats.markup.values import Values
 from anonymizer.formats.markup.xml_scanner import MAX_MARKUP_BYTES
-from anonymizer.formats.registry import FORMATS
 
 _CHARSET = re.compile(
     rb"""<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding)\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE
@@ -31,7 +30,7 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     data = read_whole(source, MAX_MARKUP_BYTES)
     if re.match(f"{MAIL}|{MAILBOX}", data[:4096].decode("ascii", "ignore")):
         # Such as a page that was saved with its pictures as one file.
-        FORMATS["eml"].process(io.BytesIO(data), sink, job)
+        job.hand_over("eml", io.BytesIO(data), sink)
         return
     text, encoding = decode_text(data, declared_charset(data))
     values = Values(job, Members(job, "embedded file", rewrite=sink is not None))

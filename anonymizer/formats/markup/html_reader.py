@@ -4,13 +4,13 @@ import html
 import re
 from typing import TYPE_CHECKING
 
-from anonymizer.errors import InputError
+from anonymizer.core.errors import InputError
+from anonymizer.formats.common.context import caption_for, is_telling
+from anonymizer.formats.common.runs import Draft, Escape, Run, decoded_runs, gap, text_of
+from anonymizer.formats.common.table_cells import Grid, count_in
 from anonymizer.formats.markup import scripts
 from anonymizer.formats.markup.attributes import read_attribute
-from anonymizer.formats.markup.context import caption_for, is_telling
-from anonymizer.formats.markup.runs import Draft, Escape, Run, decoded_runs, gap, text_of
 from anonymizer.formats.markup.seams import parted_inline
-from anonymizer.formats.markup.table_cells import Table, count_in
 
 if TYPE_CHECKING:
     from anonymizer.formats.markup.values import Values
@@ -93,7 +93,7 @@ class _Reader:
         self._hint: str | None = None
         self._term: str | None = None  # The last <dt> or <label>, which names what follows it.
         self._before = ""  # The text of the last block, unless a cell has begun since.
-        self._tables: list[Table] = []
+        self._tables: list[Grid] = []
         self._preformatted = False
 
     def read(self) -> None:
@@ -174,7 +174,7 @@ class _Reader:
         self._end_block("text" if closing else name)
         self._preformatted = not closing if name == "pre" else self._preformatted
         if name == "table":
-            self._tables[-1:] = [] if closing else [*self._tables[-1:], Table()]
+            self._tables[-1:] = [] if closing else [*self._tables[-1:], Grid()]
         elif closing:
             return
         elif name == "tr" and self._tables:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote, unquote
 
-from anonymizer.formats.markup.context import label_for
-from anonymizer.formats.markup.runs import Draft, Escape, Run, decoded_runs, gap
+from anonymizer.formats.common.context import label_for
+from anonymizer.formats.common.runs import Draft, Escape, Run, decoded_runs, gap
 from anonymizer.policy import Policy
 
 _ENCODED = re.compile(

@@ -4,9 +4,9 @@ import json
 import re
 from typing import TYPE_CHECKING
 
-from anonymizer.formats.markup.context import hint_within, is_telling, label_for
+from anonymizer.formats.common.context import hint_within, is_telling, label_for
+from anonymizer.formats.common.runs import Draft, Run, decoded_runs, gap
 from anonymizer.formats.markup.links import is_stock_name, word_runs
-from anonymizer.formats.markup.runs import Draft, Run, decoded_runs, gap
 
 if TYPE_CHECKING:
     from anonymizer.formats.markup.values import Values

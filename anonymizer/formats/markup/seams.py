@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from itertools import accumulate
 
-from anonymizer.formats.markup.context import names_a_field, names_an_age
-from anonymizer.formats.markup.runs import Run, gap, parted, text_of
+from anonymizer.formats.common.context import names_a_field, names_an_age
+from anonymizer.formats.common.runs import Run, gap, parted, text_of
 
 _REACH = 40
 _SIBLINGS = re.compile(r"(?:</[^<>]*+>)++<[A-Za-z]")

@@ -9,14 +9,14 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote, unquote, unquote_to_bytes
 
-from anonymizer.documents import Segment
-from anonymizer.errors import InputError
-from anonymizer.formats.job import Job
+from anonymizer.core.documents import Segment
+from anonymizer.core.errors import InputError
+from anonymizer.formats.common.context import label_for
+from anonymizer.formats.common.job import Job
+from anonymizer.formats.common.members import Members
+from anonymizer.formats.common.runs import Draft, Run, text_of
 from anonymizer.formats.markup import html_reader, scripts
-from anonymizer.formats.markup.context import label_for
 from anonymizer.formats.markup.links import is_vocabulary, read_link
-from anonymizer.formats.markup.members import Members
-from anonymizer.formats.markup.runs import Draft, Run, text_of
 
 MAX_NESTING = 12
 PLACEHOLDER_DOMAIN = "redacted.invalid"

@@ -5,17 +5,18 @@ import re
 from collections.abc import Callable
 from typing import IO
 
-from anonymizer.documents import Document
-from anonymizer.formats.job import Job
-from anonymizer.formats.markup import MAIL, PAGE, html_file, scripts
-from anonymizer.formats.markup.archives import read_whole
+from anonymizer.core.documents import Document
+from anonymizer.formats.common.context import hint_within, is_telling, label_for
+from anonymizer.formats.common.job import Job
+from anonymizer.formats.common.members import Members
+from anonymizer.formats.common.openings import MAIL, PAGE
+from anonymizer.formats.common.runs import Draft, Run, gap, text_of
+from anonymizer.formats.common.table_cells import Grid, count_in
+from anonymizer.formats.common.zip_container import read_whole
+from anonymizer.formats.markup import html_file, scripts
 from anonymizer.formats.markup.attributes import read_attribute, read_vocabulary
-from anonymizer.formats.markup.context import hint_within, is_telling, label_for
 from anonymizer.formats.markup.html_reader import INLINE
-from anonymizer.formats.markup.members import Members
-from anonymizer.formats.markup.runs import Draft, Run, gap, text_of
 from anonymizer.formats.markup.seams import parted_inline
-from anonymizer.formats.markup.table_cells import Table, count_in
 from anonymizer.formats.markup.values import Values
 from anonymizer.formats.markup.xml_scanner import MAX_MARKUP_BYTES, Node, Xml, decode_xml, escape_comment
 
@@ -52,7 +53,7 @@ def read_xml(values: Values, xml: Xml, field: str = "", between: Callable[[], No
 class _Reader:
     def __init__(self, values: Values, xml: Xml, between: Callable[[], None]) -> None:
         self._values, self._xml, self._draft, self._between = values, xml, xml.draft, between
-        self._tables: list[Table] = []
+        self._tables: list[Grid] = []
         self._on_page: set[int] = set()  # Where the elements of XHTML, SVG and Word start.
         if xml.root.local in ("svg", "html") or _PAGE_NAMESPACE.search(xml.source):
             self._find_page_elements(xml.root, {"": xml.root.local in ("svg", "html")})
@@ -110,7 +111,7 @@ class _Reader:
         """Says whether the element opens a table."""
         name = element.local.lower()
         if name in _TABLES:
-            self._tables.append(Table())
+            self._tables.append(Grid())
         elif self._tables and name in _ROWS:
             self._tables[-1].start_row()
         elif self._tables and name in _CELLS and parent.lower() in _ROWS:

@@ -13,9 +13,9 @@ from functools import cached_property
 from typing import Literal
 from xml.parsers import expat
 
-from anonymizer.errors import InputError
+from anonymizer.core.errors import InputError
+from anonymizer.formats.common.runs import Draft, Run, decoded_runs, text_of
 from anonymizer.formats.markup.charsets import WIDE_STARTS
-from anonymizer.formats.markup.runs import Draft, Run, decoded_runs, text_of
 
 MAX_MARKUP_BYTES = 64 << 20
 MAX_DEPTH = 256

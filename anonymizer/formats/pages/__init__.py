@@ -1,6 +1,6 @@
 """PDF files and scans."""
 
-from anonymizer.formats.description import Format
+from anonymizer.formats.common.description import Format
 
 FORMATS = [
     Format("pdf", "pages.pdf", (".pdf",), signature=rb"(?:\xef\xbb\xbf)?\s*%PDF-"),

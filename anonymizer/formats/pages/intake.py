@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Iterator
 from typing import IO
 
-from anonymizer.errors import InputError
-from anonymizer.formats.job import Job
+from anonymizer.core.errors import InputError
+from anonymizer.formats.common.job import Job
 from anonymizer.formats.pages.ocr import UNSURE, is_illegible
 from anonymizer.formats.pages.words import Reading
 

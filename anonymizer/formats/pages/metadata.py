@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from anonymizer.documents import Segment
+from anonymizer.core.documents import Segment
 
 _PEOPLE = frozenset({"author", "artist", "xpauthor", "cameraownername", "dc:creator"})
 _STAMP = re.compile(r"D:\d{8}|\d{4}([:-])\d\d\1\d\d[ T]\d\d:")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PIL import Image, ImageChops
 
-from anonymizer.errors import InputError
+from anonymizer.core.errors import InputError
 from anonymizer.formats.pages import tesseract
 from anonymizer.formats.pages.marks import Marks
 from anonymizer.formats.pages.ocr_pass import read_once, sheet_of

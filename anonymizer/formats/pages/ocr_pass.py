@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from PIL import Image, ImageDraw, ImageOps, ImageStat
 
+from anonymizer.core.labels import ALL_LABELS
 from anonymizer.formats.pages import tesseract
 from anonymizer.formats.pages.words import Box, Point, Word, lines, turned
-from anonymizer.labels import ALL_LABELS
 
 _MISREAD_TAG = re.compile(r"[\[({|]([A-Z][A-Z_]{1,24}?)[_.-]*([0-9Il]{0,4}?)[\])}|J]+([.,;:]?)")
 

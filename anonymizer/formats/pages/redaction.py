@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageDraw
 
-from anonymizer.errors import InputError
+from anonymizer.core.errors import InputError
+from anonymizer.core.spans import Edit
 from anonymizer.formats.pages.ocr import UNSURE
 from anonymizer.formats.pages.words import Box, Reading, Word, text_of
-from anonymizer.spans import Edit
 
 _LABEL_GROUND = "#e4e4e4"
 _UNDRAWABLE = "a replacement has letters that cannot be drawn on a page; use --mode tag, or another locale"

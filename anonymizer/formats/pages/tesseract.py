@@ -7,7 +7,7 @@ import subprocess
 
 from PIL import Image
 
-from anonymizer.errors import InputError
+from anonymizer.core.errors import InputError
 from anonymizer.formats.pages.words import Box, Word
 
 TIME_LIMIT = 180

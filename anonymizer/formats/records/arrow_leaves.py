@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from anonymizer.extras import require
+from anonymizer.core.extras import require
 
 pa = require("pyarrow", "parquet")
 

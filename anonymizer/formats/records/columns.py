@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Protocol, TypeVar
 
-from anonymizer.documents import Segment
-from anonymizer.errors import InputError
-from anonymizer.formats.fields import FieldSelection, field_matches
+from anonymizer.core.csv_syntax import MAX_CELL
+from anonymizer.core.documents import Segment
+from anonymizer.core.errors import InputError
+from anonymizer.formats.common.fields import FieldSelection, field_matches
 from anonymizer.formats.records.column_kinds import choose
 from anonymizer.formats.records.readers import (
     HARMLESS,
@@ -25,7 +26,6 @@ from anonymizer.policy import Policy
 from anonymizer.policy.settings import FieldRule
 from anonymizer.replace.dates import with_date_order
 
-MAX_CELL = 10_000_000
 SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 2_000_000
 _MAX_COLUMNS_HELD = 10_000
 

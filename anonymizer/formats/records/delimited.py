@@ -3,11 +3,7 @@
 from collections.abc import Iterator
 from typing import IO
 
-from anonymizer.documents import Document
-from anonymizer.formats.encoding import TextReader, TextWriter
-from anonymizer.formats.job import Job
-from anonymizer.formats.records.columns import Columns, read_ahead
-from anonymizer.formats.records.csv_syntax import (
+from anonymizer.core.csv_syntax import (
     MAX_ROW,
     SEPARATOR_LINE,
     Dialect,
@@ -15,6 +11,10 @@ from anonymizer.formats.records.csv_syntax import (
     becomes_formula,
     sniff,
 )
+from anonymizer.core.documents import Document
+from anonymizer.core.encoding import TextReader, TextWriter
+from anonymizer.formats.common.job import Job
+from anonymizer.formats.records.columns import Columns, read_ahead
 from anonymizer.formats.records.table import Table, count_field_names, handled
 
 _SNIFFED_LINES = 500
@@ -25,7 +25,7 @@ def is_table(start: str) -> bool:
     lines = start.splitlines(keepends=True)[:20]
     if len(lines) < 2 or len(lines[0]) > 2000 or ", " in lines[0] or ": " in lines[0]:
         return False
-    rows = [row.cells for row in sniff(lines, None, ",").rows(lines) if row.cells != [""]]
+    rows = [row.cells for row in sniff(lines, None, ",", count_field_names).rows(lines) if row.cells != [""]]
     # The last row may have been cut short.
     whole = rows[: max(2, len(rows) - 1)]
     return len(rows) > 1 and count_field_names(rows[0]) > 1 and len(set(map(len, whole))) == 1
@@ -38,7 +38,9 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     declared = SEPARATOR_LINE.fullmatch(first_lines[0]) if first_lines else None
     preamble = next(lines) if declared else ""
     preferred = "\t" if job.name.lower().endswith((".tsv", ".tab")) or job.policy.format == "tsv" else ","
-    dialect = sniff(first_lines[bool(declared) :], declared[1] if declared else None, preferred)
+    dialect = sniff(
+        first_lines[bool(declared) :], declared[1] if declared else None, preferred, count_field_names
+    )
     sample, rows = read_ahead(dialect.rows(lines, 1 + bool(declared)), lambda row: sum(map(len, row.cells)))
     columns = Columns(job, rewriting=sink is not None)
     table = Table([row.cells for row in sample if not row.problem], columns, job)

@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
+from anonymizer.core.documents import Segment
 from anonymizer.detect.hints import FIELD_WORDS, meaning_of_field, spelled_out, tidy_field_name
 from anonymizer.detect.ner.lexicon import FIRST_NAME, SURNAME, load_lexicon
-from anonymizer.documents import Segment
 from anonymizer.formats.records import shapes
 
 _HEADER_WORDS = frozenset(

@@ -4,15 +4,15 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from anonymizer.core.documents import Document, Segment
+from anonymizer.core.labels import ID_LABELS
 from anonymizer.detect.hints import meaning_of_field
-from anonymizer.documents import Document, Segment
-from anonymizer.formats.job import Job
-from anonymizer.formats.markup.runs import Patch, apply_patches, spread
+from anonymizer.formats.common.job import Job
+from anonymizer.formats.common.runs import Patch, apply_patches, spread
 from anonymizer.formats.records import shapes
 from anonymizer.formats.records.columns import Column, Columns
 from anonymizer.formats.records.field_names import distinct_name, name_segment
 from anonymizer.formats.records.json_syntax import NUMBER, Node, Piece, removals, string_runs
-from anonymizer.labels import ID_LABELS
 
 # A node, its container, its path, and the two keys nearest to it.
 Place = tuple[Node, Node | None, str, str, str]

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from anonymizer.errors import InputError
-from anonymizer.formats.markup.runs import Patch, Run, decoded_runs
+from anonymizer.core.errors import InputError
+from anonymizer.formats.common.runs import Patch, Run, decoded_runs
 
 MAX_DEPTH = 200
 MAX_RECORD = 100_000_000

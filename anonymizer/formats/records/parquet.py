@@ -6,11 +6,11 @@ import json
 from collections.abc import Iterator
 from typing import IO, Any
 
-from anonymizer.documents import Document, Segment
-from anonymizer.errors import InputError
-from anonymizer.extras import require
-from anonymizer.formats.job import Job
-from anonymizer.formats.markup.archives import read_whole
+from anonymizer.core.documents import Document, Segment
+from anonymizer.core.errors import InputError
+from anonymizer.core.extras import require
+from anonymizer.formats.common.job import Job
+from anonymizer.formats.common.zip_container import read_whole
 from anonymizer.formats.records.arrow_leaves import Leaf, leaves, pa, rebuilt
 from anonymizer.formats.records.columns import SAMPLE_ROWS, Column, Columns
 from anonymizer.formats.records.field_names import distinct_name, name_segment
@@ -198,7 +198,7 @@ class _Schema:
         return self._written(self._metadata) | pandas or None
 
 
-class Table:
+class ArrowRows:
     def __init__(self, file: Any, job: Job, rewriting: bool) -> None:
         self._file, self._job, self._rewriting = file, job, rewriting
         self.columns = Columns(job, rewriting=rewriting)
@@ -292,7 +292,7 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     stream = source if source.seekable() else io.BytesIO(read_whole(source, MAX_PIPED_BYTES))
     try:
         file = pq.ParquetFile(stream, pre_buffer=False, buffer_size=1 << 20)
-        table = Table(file, job, sink is not None)
+        table = ArrowRows(file, job, sink is not None)
         if sink is None:
             list(table.row_groups())
         else:

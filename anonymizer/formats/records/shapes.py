@@ -3,11 +3,11 @@
 import re
 from functools import lru_cache
 
+from anonymizer.core.checksums import passes_luhn
 from anonymizer.detect.ner.lexicon import CITY, FIRST_NAME, SURNAME, load_lexicon
 from anonymizer.detect.phrases import phrase_key, region_keys
 from anonymizer.detect.rules.dates import MONTHS
 from anonymizer.detect.rules.names import PARTICLES, TITLES
-from anonymizer.detect.rules.numbers import passes_luhn
 from anonymizer.detect.text import LETTERS
 
 TAG = re.compile(r"\[[A-Z][A-Z0-9_]*_[0-9a-z]{1,16}\]")

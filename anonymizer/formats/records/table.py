@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from anonymizer.core.documents import Document, Segment
 from anonymizer.detect.hints import label_for_field, meaning_of_field
-from anonymizer.documents import Document, Segment
-from anonymizer.formats.fields import field_matches
-from anonymizer.formats.job import Job
+from anonymizer.formats.common.fields import field_matches
+from anonymizer.formats.common.job import Job
 from anonymizer.formats.records import shapes
 from anonymizer.formats.records.columns import Column, Columns, Host
 from anonymizer.formats.records.field_names import name_segment

@@ -7,11 +7,11 @@ import io
 import mimetypes
 from collections.abc import Callable
 
-from anonymizer.documents import Segment
-from anonymizer.errors import InputError
-from anonymizer.formats.encoding import TextReader, TextWriter
-from anonymizer.formats.job import Job
-from anonymizer.formats.markup.members import Members
+from anonymizer.core.documents import Segment
+from anonymizer.core.encoding import TextReader, TextWriter
+from anonymizer.core.errors import InputError
+from anonymizer.formats.common.job import Job
+from anonymizer.formats.common.members import Members
 from anonymizer.formats.records.columns import Column
 from anonymizer.policy import Policy
 

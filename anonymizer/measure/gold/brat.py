@@ -2,7 +2,7 @@
 
 import re
 
-from anonymizer.errors import InputError
+from anonymizer.core.errors import InputError
 from anonymizer.measure.gold.document import GoldDocument, GoldSpan, checked_span, text_that_fits
 
 _TEXT_BOUND = re.compile(r"T\S*\s+(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\s(.*))?")

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from anonymizer.errors import InputError
-from anonymizer.labels import NAME_LABELS
+from anonymizer.core.errors import InputError
+from anonymizer.core.labels import NAME_LABELS
 from anonymizer.measure.gold.document import GoldDocument, GoldSpan, checked_span
 
 _TAG = re.compile(r"O|([BIESLU])[-_](\S+)", re.IGNORECASE)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from anonymizer.errors import InputError
-from anonymizer.labels import LABEL_NAME, canonical_label
+from anonymizer.core.errors import InputError
+from anonymizer.core.labels import LABEL_NAME, canonical_label
 
 # What the labels cover: every identifier; only people, places and organizations; or some of them.
 JUDGES = ("all", "names", "none")

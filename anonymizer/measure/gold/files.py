@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import IO
 
-from anonymizer.batch.sources import STDIN, find_sources
-from anonymizer.errors import AnonymizerError, InputError
-from anonymizer.formats.encoding import TextReader
+from anonymizer.core.encoding import TextReader
+from anonymizer.core.errors import AnonymizerError, InputError
+from anonymizer.engine.sources import STDIN, find_sources
 from anonymizer.measure.gold import brat, conll, i2b2, jsonl
 from anonymizer.measure.gold.document import GoldDocument, check_offsets
 from anonymizer.policy.settings import check_choice

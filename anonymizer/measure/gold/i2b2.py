@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
-from anonymizer.errors import InputError
+from anonymizer.core.errors import InputError
 from anonymizer.measure.gold.document import GoldDocument, GoldSpan, checked_span, text_that_fits
 
 

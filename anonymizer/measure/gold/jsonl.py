@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from anonymizer.errors import InputError
+from anonymizer.core.errors import InputError
 from anonymizer.measure.gold.document import JUDGES, GoldDocument, GoldSpan, checked_span
 
 

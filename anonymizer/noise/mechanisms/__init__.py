@@ -6,9 +6,9 @@ from anonymizer.noise.mechanisms.binary import BinaryCodes
 from anonymizer.noise.mechanisms.exponential import Exponential, SanTextPlus, TruncatedExponential
 from anonymizer.noise.mechanisms.hyperbolic import Hyperbolic
 from anonymizer.noise.mechanisms.syntf import SynTF
-from anonymizer.noise.settings import NoiseSettings
 from anonymizer.noise.vector_files import vocabulary_for
 from anonymizer.noise.vocabulary import Vocabulary
+from anonymizer.policy.noise import NoiseSettings
 
 __all__ = ["Mechanism", "build_mechanism"]
 

@@ -6,8 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from anonymizer.noise.arrays import Floats, Indices
-from anonymizer.noise.settings import NoiseSettings
 from anonymizer.noise.vocabulary import Vocabulary
+from anonymizer.policy.noise import NoiseSettings
 
 # Bounds the working memory, whatever the length of the text.
 _BATCH = 1024

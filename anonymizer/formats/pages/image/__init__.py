@@ -2,8 +2,8 @@
 
 from typing import IO
 
-from anonymizer.extras import require
-from anonymizer.formats.job import Job
+from anonymizer.core.extras import require
+from anonymizer.formats.common.job import Job
 
 
 def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:

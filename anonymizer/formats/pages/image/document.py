@@ -8,9 +8,9 @@ from typing import IO
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps, ImageStat
 
-from anonymizer.documents import Document, Segment
-from anonymizer.errors import InputError
-from anonymizer.formats.job import Job
+from anonymizer.core.documents import Document, Segment
+from anonymizer.core.errors import InputError
+from anonymizer.formats.common.job import Job
 from anonymizer.formats.pages import intake, ocr, redaction
 from anonymizer.formats.pages.image import hidden
 from anonymizer.formats.pages.image.file import Frame, decoding, encode, load_frame, open_image

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
 
-from anonymizer.errors import InputError
+from anonymizer.core.errors import InputError
 from anonymizer.formats.pages.intake import require_few_pages, require_few_pixels
 
 _DAMAGED = "the picture is damaged, cut short or of a rare kind; get a whole copy, or save it again as PNG"

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from PIL import ExifTags, Image
 
-from anonymizer.documents import Segment
-from anonymizer.errors import InputError
+from anonymizer.core.documents import Segment
+from anonymizer.core.errors import InputError
 from anonymizer.formats.pages.metadata import property_segment, readable, xml_segments
 
 _TECHNICAL = frozenset(

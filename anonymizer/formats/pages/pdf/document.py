@@ -10,9 +10,10 @@ from typing import IO
 import pikepdf
 import pypdfium2
 
-from anonymizer.documents import Document, Segment
-from anonymizer.errors import InputError
-from anonymizer.formats.job import Job
+from anonymizer.core.documents import Document, Segment
+from anonymizer.core.errors import InputError
+from anonymizer.formats.common.job import Job
+from anonymizer.formats.common.text import BLOCK
 from anonymizer.formats.pages import intake, redaction
 from anonymizer.formats.pages.pdf import hidden
 from anonymizer.formats.pages.pdf.file import earlier_revisions, open_structure
@@ -21,7 +22,6 @@ from anonymizer.formats.pages.pdf.page import Page
 from anonymizer.formats.pages.pdf.reader import PageReader, PageText
 from anonymizer.formats.pages.pdf.writer import LABEL_ENCODING, PdfWriter
 from anonymizer.formats.pages.words import text_of
-from anonymizer.formats.text import BLOCK
 
 # PDFium must not be entered by two threads, even for different files.
 _PDFIUM = threading.RLock()

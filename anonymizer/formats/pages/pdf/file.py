@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import pikepdf
 import pypdfium2
 
-from anonymizer.errors import InputError
+from anonymizer.core.errors import InputError
 from anonymizer.formats.pages.intake import require_few_pages
 
 MAX_STREAM_BYTES = 512 << 20

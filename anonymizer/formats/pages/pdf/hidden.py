@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import pikepdf
 
-from anonymizer.documents import Segment
-from anonymizer.errors import InputError
-from anonymizer.formats.markup.context import is_telling
+from anonymizer.core.documents import Segment
+from anonymizer.core.errors import InputError
+from anonymizer.formats.common.context import is_telling
 from anonymizer.formats.pages.metadata import property_segment, readable, xml_segments
 
 # Strings that steer drawing, and mean nothing to a reader.

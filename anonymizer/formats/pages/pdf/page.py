@@ -10,7 +10,7 @@ import pypdfium2.raw as pdfium
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
-from anonymizer.errors import InputError
+from anonymizer.core.errors import InputError
 from anonymizer.formats.pages.intake import require_few_pixels
 from anonymizer.formats.pages.words import Bounds, Box
 

@@ -17,7 +17,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 from numpy.typing import NDArray
 
-from anonymizer.errors import InputError
+from anonymizer.core.errors import InputError
 from anonymizer.formats.pages.words import Box, Word, join_spaced_letters, lines, turned
 
 MAX_PAGE_CHARACTERS = 200_000

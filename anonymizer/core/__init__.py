@@ -1,0 +1,1 @@
+"""The types, keys, errors and decoding that every other package builds on."""

@@ -1,0 +1,54 @@
+"""Lets a pipe be read as a file is: with a look at its start, and in pieces that depend on its content alone."""
+
+import io
+from typing import IO, cast
+
+_HEAD_SIZE = 4096
+
+
+class _Replayed(io.RawIOBase):
+    """A pipe with the bytes that were already read put back in front."""
+
+    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
+        self._head, self._read = head, getattr(rest, "read1", rest.read)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        data = self._head[: len(buffer)] or self._read(len(buffer))
+        self._head = self._head[len(data) :]
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def peek(source: IO[bytes]) -> tuple[bytes, IO[bytes]]:
+    """The first bytes of a stream, and a stream that still begins with them."""
+    head = source.read(_HEAD_SIZE)
+    if source.seekable():
+        source.seek(-len(head), io.SEEK_CUR)
+        return head, source
+    return head, io.BufferedReader(_Replayed(head, source))
+
+
+class _Pieces(io.RawIOBase):
+    def __init__(self, source: IO[bytes], by_line: bool) -> None:
+        self._read = source.readline if by_line else source.read
+        self._awaits_content = by_line
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        data = self._read(len(buffer))
+        # The first piece settles the format, which blank lines say nothing of.
+        while self._awaits_content and data.isspace() and (more := self._read(len(buffer) - len(data))):
+            data += more
+        self._awaits_content = False
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def steady(source: IO[bytes], *, by_line: bool) -> IO[bytes]:
+    """Each read gives all that was asked for or, `by_line`, one line. `source` must be buffered."""
+    return cast("IO[bytes]", _Pieces(source, by_line)) if by_line or not source.seekable() else source

@@ -1,0 +1,1 @@
+"""Takes documents through the pipeline, and files through their formats."""

@@ -1,0 +1,14 @@
+"""The standards of health records."""
+
+from anonymizer.formats.common.description import Format
+
+FORMATS = [
+    Format(
+        "hl7",
+        "health.hl7",
+        (".hl7", ".er7"),
+        looks_like=r"\s*(?:MSH|FHS|BHS)\|\^~",
+        saved_as_text=True,
+        has_fields=True,
+    ),
+]

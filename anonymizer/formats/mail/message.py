@@ -1,0 +1,238 @@
+"""One message with its parts. Reading gives a function that writes it once the segments are handled."""
+
+import contextlib
+import itertools
+import re
+from collections.abc import Callable
+
+from anonymizer.core.errors import DetectorError, InputError
+from anonymizer.formats.common.runs import Draft, Run
+from anonymizer.formats.mail.headers import NewValue, decode_header, decode_words, folded, read_header
+from anonymizer.formats.mail.part import STRUCTURE, Part, split_part
+from anonymizer.formats.mail.plain_body import read_plain_body
+from anonymizer.formats.mail.transfer import decode_body, encode_body, fitting_encoding
+from anonymizer.formats.markup.charsets import decode_text
+from anonymizer.formats.markup.html_file import declared_charset
+from anonymizer.formats.markup.html_reader import read_html
+from anonymizer.formats.markup.values import Values, extension_for
+
+MAX_DEPTH = 32
+MAX_PARTS = 5_000
+REMOVED_NOTICE = b"[An attachment that could not be scanned was removed.]"
+
+Writer = Callable[[], bytes]
+_KEPT_PARAMETERS = {"charset", "format", "delsp", "method", "type", "report-type", "reply-type"}
+_ENCRYPTED = {"multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"}
+_HEADER_BLOCKS = {"message/delivery-status", "message/disposition-notification", "text/rfc822-headers"}
+_ARMOURED = re.compile(r"^[> ]*-----BEGIN PGP MESSAGE|^begin [0-7]{3} .+\r?\nM[ -`]{60}", re.MULTILINE)
+_OWN_BOUNDARY = re.compile(r"=_part_\d+_*")
+
+
+class MessageReader:
+    def __init__(self, values: Values, line_end: bytes) -> None:
+        self._values, self._members, self._line_end = values, values.members, line_end
+        self._parts, self._is_past_limits = 0, False
+
+    def read(self, data: bytes, depth: int = 0, default_type: str = "text/plain") -> Writer:
+        self._parts += 1
+        self._is_past_limits = depth > MAX_DEPTH or self._parts > MAX_PARTS
+        if self._is_past_limits:
+            raise InputError(f"has parts past the limit of {MAX_PARTS:,}, or of {MAX_DEPTH} deep; split it")
+        part = split_part(data, default_type)
+        if part.type in _ENCRYPTED:
+            raise InputError(
+                "is encrypted or sealed; open it in your mail program and export it as plain mail"
+            )
+        write_headers = self._headers(part)
+        write_body = self._body(part, depth)
+
+        def write() -> bytes:
+            body = write_body()  # First, since it may change the headers.
+            return write_headers() + (part.separator or (self._line_end if part.changes() else b"")) + body
+
+        return write
+
+    def _headers(self, part: Part, *, structure: bool = True) -> Writer:
+        entries: list[tuple[re.Match[bytes], str, NewValue | None]] = []
+        for header in part.headers:
+            name = header[1].decode()
+            if structure and name.lower() in STRUCTURE:
+                if b"(" in header[2]:
+                    # Comments in these headers are dropped, by writing them anew.
+                    self._values.flag(" ".join(re.findall(r"\(([^()]*)", decode_header(header[2]))), name)
+                    part.rewritten.add(name.title())
+                entries.append((header, name, None))
+            elif new_value := read_header(self._values, name, decode_header(header[2])):
+                entries.append((header, name, new_value))
+            elif self._members.rewrite:
+                self._values.job.count("signature and tracking headers removed")
+
+        def write() -> bytes:
+            lines, changes, line_end = [], part.changes(), self._line_end.decode()
+            for header, name, new_value in entries:
+                value = new_value() if new_value else changes.pop(name.title(), None)
+                lines.append(
+                    header[0] if value is None else folded(name, value, line_end) * bool(value or new_value)
+                )
+            return b"".join(
+                lines + [folded(name, value, line_end) for name, value in changes.items() if value]
+            )
+
+        return write
+
+    def _body(self, part: Part, depth: int) -> Writer:
+        name = decode_words(part.disposition_parameters.get("filename") or part.parameters.get("name") or "")
+        boundary = part.parameters.get("boundary", "").rstrip()
+        self._clean_parameters(part, name)
+        if part.type.startswith("multipart/"):
+            return self._multipart(part, boundary, depth)
+        data = decode_body(part.body, part.encoding)
+        if part.type in ("message/rfc822", "message/global"):
+            return self._enclosed(part, name, data, depth)
+        if part.type in _HEADER_BLOCKS:
+            self._name(part, name)
+            return self._encoded(part, data, self._header_blocks(data))
+        if part.type in ("text/plain", "text/html") and not name and part.disposition != "attachment":
+            return self._encoded(part, data, self._text(part, data))
+        return self._attachment(part, name, data)
+
+    def _enclosed(self, part: Part, name: str, data: bytes, depth: int) -> Writer:
+        """A bounce often returns the original cut short, which does not spoil the message around it."""
+        segments_before = len(self._values.segments)
+        try:
+            write = self.read(data, depth + 1)
+        except InputError as error:
+            if self._is_past_limits or isinstance(error, DetectorError):
+                raise
+            if self._members.rewrite:
+                del self._values.segments[segments_before:]
+            self._members.drop(f"an enclosed message: {error}")
+            return self._removed(part)
+        self._name(part, name)
+        return self._encoded(part, data, write)
+
+    def _removed(self, part: Part) -> Writer:
+        part.type, part.parameters, part.encoding, part.disposition = "text/plain", {}, "7bit", None
+        return lambda: REMOVED_NOTICE + self._line_end
+
+    def _clean_parameters(self, part: Part, name: str) -> None:
+        """Beside names they hold dates, sizes and ids, none of which is needed to read the part."""
+        for parameters in (part.parameters, part.disposition_parameters):
+            for key, value in list(parameters.items()):
+                if key not in _KEPT_PARAMETERS or not re.fullmatch(r"[\w./+-]*", value):
+                    del parameters[key]
+                    if decode_words(value) != name and not _OWN_BOUNDARY.fullmatch(value):
+                        self._values.flag(value, "parameter")
+
+    def _name(self, part: Part, name: str) -> None:
+        if name:
+            new_name = self._members.rename(re.split(r"[/\\]", name)[-1])
+            if part.described.get_param("name") is not None or not part.disposition:
+                part.parameters["name"] = new_name
+            if part.disposition:
+                part.disposition_parameters["filename"] = new_name
+
+    def _multipart(self, part: Part, boundary: str, depth: int) -> Writer:
+        pattern = rb"(?:\A|\r?\n)--" + re.escape(boundary.encode()) + rb"(--)?[ \t]*(?=\r?\n|\Z)"
+        marks = list(re.finditer(pattern, part.body)) if boundary else []
+        last = next((index for index, mark in enumerate(marks) if mark[1]), None)
+        if last is None:
+            raise InputError("is cut short: its last part has no end; export the message again")
+        default_type = "message/rfc822" if part.type == "multipart/digest" else "text/plain"
+        # Boundaries often hold a host's name or the time of sending.
+        own = f"=_part_{self._parts}_"
+        preamble = self._loose_text(part.body[: marks[0].start()])
+        children = [
+            self.read(
+                re.sub(rb"\A\r?\n", b"", part.body[mark.end() : following.start()]), depth + 1, default_type
+            )
+            for mark, following in itertools.pairwise(marks[: last + 1])
+        ]
+        epilogue = self._loose_text(part.body[marks[last].end() :])
+
+        def write() -> bytes:
+            before, written, after = preamble(), [child() for child in children], epilogue()
+            taken = re.findall(re.escape(own.encode()) + rb"_*", b"\n".join([before, *written, after]))
+            part.parameters["boundary"] = max(taken, key=len).decode() + "_" if taken else own
+            end = self._line_end
+            mark = b"--" + part.parameters["boundary"].encode()
+            return b"".join(
+                [before and before + end, *(mark + end + w + end for w in written), mark, b"--", after]
+            )
+
+        return write
+
+    def _loose_text(self, data: bytes) -> Writer:
+        text, encoding = decode_text(data, None)
+        draft = Draft(text, self._values.segments)
+        if not re.fullmatch(r"\s*This is a multi-?part message in MIME format\.\s*", text):
+            draft.add([Run(0, len(text), text)], "body", prose=False)
+        return lambda: draft.output().encode(encoding, "replace")
+
+    def _header_blocks(self, data: bytes) -> Writer:
+        writers: list[Writer] = []
+        for block in re.split(rb"(?<=\n\n)|(?<=\n\r\n)", data):
+            part = split_part(block)
+            writers += self._headers(part, structure=False), self._loose_text(part.separator + part.body)
+        return lambda: b"".join(write() for write in writers)
+
+    def _text(self, part: Part, data: bytes) -> Writer:
+        is_html = part.type == "text/html"
+        charset = part.parameters.get("charset") or (declared_charset(data) if is_html else None)
+        text, encoding = decode_text(data, charset)
+        if _ARMOURED.search(text):
+            raise InputError(
+                "holds an encrypted or uuencoded block; decode it, and attach the result instead"
+            )
+        draft = Draft(text, self._values.segments)
+        if is_html:
+            with self._values.nested():
+                read_html(self._values, draft, "html")
+        elif data.strip() != REMOVED_NOTICE:
+            read_plain_body(self._values, draft, joined=part.parameters.get("delsp", "").lower() == "yes")
+
+        def write() -> bytes:
+            if (output := draft.output()) == text:
+                return data
+            try:
+                return output.encode(encoding, "xmlcharrefreplace" if is_html else "strict")
+            except UnicodeEncodeError:
+                part.parameters["charset"] = "utf-8"
+                return output.encode(errors="replace")
+
+        return write
+
+    def _attachment(self, part: Part, name: str, data: bytes) -> Writer:
+        scanned = None
+        if part.type.endswith("-signature"):
+            self._members.drop("a signature, which cannot be scanned")
+        else:
+            known_as = name if "." in name else (name or "attachment") + extension_for(part.type)
+            scanned = self._values.read_file(known_as, self._as_utf8(part, data))
+        if scanned is None:
+            return self._removed(part)
+        self._name(part, name)
+        return self._encoded(part, data, lambda: scanned)
+
+    def _as_utf8(self, part: Part, data: bytes) -> bytes:
+        """An attachment's own format never sees the character set that the message declares for it."""
+        charset = part.parameters.get("charset", "")
+        is_html, is_xml = part.type == "text/html", part.type.endswith("xml")
+        if charset and (not declared_charset(data) if is_xml else part.type.startswith("text/")):
+            with contextlib.suppress(InputError):
+                text, encoding = decode_text(data, charset)
+                if encoding not in ("ascii", "utf-8", "cp1252") and not text.startswith("\ufeff"):
+                    part.parameters["charset"] = "utf-8"
+                    # The mark overrules whatever the page itself declares.
+                    return text.encode("utf-8-sig" if is_html else "utf-8", "replace")
+        return data
+
+    def _encoded(self, part: Part, data: bytes, write: Writer) -> Writer:
+        def encode() -> bytes:
+            if (output := write()) == data:
+                return part.body
+            if not part.type.startswith("message/"):
+                part.encoding = fitting_encoding(output, part.encoding)
+            return encode_body(output, part.encoding, self._line_end, is_text=part.type.startswith("text/"))
+
+        return encode

@@ -1,0 +1,54 @@
+"""Word files: decides what becomes of each part. All the parts together are one document."""
+
+import re
+from typing import IO
+
+from anonymizer.core.documents import Document
+from anonymizer.core.errors import InputError
+from anonymizer.formats.markup.values import Values
+from anonymizer.formats.markup.xml_file import read_xml
+from anonymizer.formats.office.package import Package
+from anonymizer.formats.office.package_parts import read_common_parts, scan_embedded
+from anonymizer.formats.office.word_part import WordPart
+
+_EMBEDDED = {"image", "package", "oleObject", "aFChunk", "hdphoto", "audio", "video", "media"}
+_UNREADABLE = re.compile(r"digital-signature|inkml|activeX|vba|recipientData|mailMerge|keyMap|Toolbars", re.I)
+_OFFICE_MARKUP = re.compile(
+    r"wordprocessingml|drawingml|ms-word|ms-office|officedocument\.(?:theme|customXmlP)"
+)
+
+
+def process_package(package: Package, sink: IO[bytes] | None) -> None:
+    values = Values(package.job, package.embedded, package.segments)
+    read_common_parts(package)
+    kinds = {link.target: link.kind for link in package.relationships}
+    markup = []
+    for name in package.unread:
+        content_type = package.content_type(name)
+        if kinds.get(name) in _EMBEDDED or content_type.startswith("image/"):
+            scan_embedded(package, name)
+        elif name in kinds and content_type.endswith("xml") and not _UNREADABLE.search(content_type):
+            markup.append(name)
+        elif not name.endswith(".rels"):
+            package.drop(name)
+    gone: dict[str, set[str]] = {}
+    present = {None, *package.names}
+    for link in package.relationships:
+        if link.target not in present:
+            gone.setdefault(link.owner, set()).add(link.id)
+    # The body comes first, so that its people get the first numbers.
+    markup.sort(key=lambda name: kinds[name] != "officeDocument")
+    if not any(
+        kinds[n] == "officeDocument" and _OFFICE_MARKUP.search(package.content_type(n)) for n in markup
+    ):
+        raise InputError("is not a sound Word file; open it and save it again")
+    properties = package.segments.copy()
+    package.segments.clear()
+    for name in markup:
+        xml, field = package.xml(name), "body" if kinds[name] == "officeDocument" else kinds[name]
+        if _OFFICE_MARKUP.search(package.content_type(name)):
+            WordPart(values, xml, field, gone.get(name, set())).read()
+        else:
+            read_xml(values, xml, field)
+    package.job.handle(Document(package.segments + properties))
+    package.finish(sink)

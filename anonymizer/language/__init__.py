@@ -1,0 +1,1 @@
+"""What is known of each language: word lists, cues, months and filters."""

@@ -1,0 +1,120 @@
+"""The review page. It holds the original text, so it is kept in memory and written once, for its owner alone."""
+
+import base64
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from anonymizer.core.documents import Document, Segment
+from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.spans import Finding
+from anonymizer.engine.file_job import FileJob
+from anonymizer.engine.names import printable
+from anonymizer.engine.outcome import Summary
+from anonymizer.engine.output import is_stream
+from anonymizer.engine.pipeline import Pipeline
+
+MAX_CHARACTERS, MAX_TEXTS = 5_000_000, 100_000
+_MOST_NAMED_FIELDS = 1000
+LIMIT = f"{MAX_CHARACTERS:,} characters or {MAX_TEXTS:,} fields"
+
+
+def check_destination(path: Path, read: Sequence[Path], overwrite: bool) -> None:
+    """`read` are the inputs, and the policy and lists of this run."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise AnonymizerError("--review must end in .html")
+    for other in read:
+        same_file = path.exists() and other.exists() and path.samefile(other)
+        if same_file or Path(os.path.realpath(path)).is_relative_to(os.path.realpath(other)):
+            raise AnonymizerError("--review lies in the input; choose a path outside it")
+    if path.is_dir() or is_stream(path) or (os.path.lexists(path) and not overwrite):
+        raise AnonymizerError("--review exists; choose another path, or add --overwrite")
+
+
+def _asset(suffix: str) -> str:
+    return Path(__file__).with_suffix(suffix).read_text(encoding="utf-8")
+
+
+def _source_hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def _spans(findings: list[Finding], length: int) -> list[list[Any]]:
+    return [[f.start, min(f.end, length), f.label, f.score, f.rule] for f in findings]
+
+
+def _is_plain_key(segment: Segment) -> bool:
+    """A key is shown above its value anyway."""
+    return not (segment.prose or segment.hint or segment.findings) and (segment.field or "").endswith(
+        segment.text
+    )
+
+
+class ReviewPage:
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._labels = sorted(pipeline.detector.labels)
+        self._texts: list[dict[str, Any]] = []
+        self._unscanned: set[str] = set()
+        self._characters = 0
+        self.cut_short = False
+
+    def observe(self, job: FileJob, document: Document) -> None:
+        for segment in document.segments:
+            if self.cut_short or not segment.text.strip() or _is_plain_key(segment):
+                continue
+            if not segment.scan:
+                if segment.field and len(self._unscanned) < _MOST_NAMED_FIELDS:
+                    self._unscanned.add(str(job.shown_field(segment.field)))
+                continue
+            self._characters += len(segment.text) + len(segment.field or "")
+            self.cut_short = self._characters > MAX_CHARACTERS or len(self._texts) == MAX_TEXTS
+            if not self.cut_short:
+                self._texts.append(
+                    {
+                        "source": "!".join([printable(str(job.source.path)), *job.members]),
+                        "record": segment.record,
+                        "field": segment.field,
+                        "hint": segment.hint,
+                        "offset": segment.offset,
+                        "text": segment.text,
+                        "findings": _spans(segment.findings, len(segment.text)),
+                        "nearMisses": _spans(segment.near_misses, len(segment.text)),
+                    }
+                )
+
+    def _notices(self, summary: Summary) -> list[str]:
+        notices = [f"This page is incomplete: it stops at its limit of {LIMIT}."] if self.cut_short else []
+        notices += (f"Not fully scanned: {o.source}: {o.reason}" for o in summary.failed + summary.incomplete)
+        notices += (f"Skipped: {outcome.source}: {outcome.reason}" for outcome in summary.skipped)
+        unselected = {name for name, treatment in summary.fields.items() if treatment == "unscanned"}
+        if unscanned := sorted(unselected | self._unscanned):
+            notices.append(f"Fields with values that are kept, and not shown here: {', '.join(unscanned)}")
+        return notices + [f"Warning: {warning}" for warning in summary.warnings]
+
+    def render(self, summary: Summary) -> str:
+        data = {"labels": self._labels, "notices": self._notices(summary), "texts": self._texts}
+        script, style = _asset(".js"), _asset(".css")
+        return Template(_asset(".html")).substitute(
+            # Without a "<", no text can end the element that holds it.
+            data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+            script=script,
+            script_hash=_source_hash(script),
+            style=style,
+            style_hash=_source_hash(style),
+        )
+
+    def write(self, path: Path, summary: Summary, overwrite: bool) -> None:
+        content = self.render(summary).encode()
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # A new file gets our permissions and follows no link. A temporary one could be left behind.
+            if overwrite:
+                path.unlink(missing_ok=True)
+            with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.write(content)
+        except OSError as error:
+            raise AnonymizerError(f"--review: {error.strerror}; check the path and the free space") from None
