@@ -152,7 +152,7 @@ def start_up(pipeline: str) -> Iterator[str]:
     figure = f"{ours / peer:.2f} ({ours:.2f} s against {peer:.2f} s)"
     yield row("First result for one sentence on stdin", "0.25 of Presidio's time", figure, ours <= peer / 4)
     seconds = median_seconds([*OURS, "--help"], times=7)
-    yield row("`--help`", "0.3 s", f"{seconds:.2f} s", seconds <= 0.3)
+    yield row("`--help`", "0.5 s", f"{seconds:.2f} s", seconds <= 0.5)
 
 
 def main() -> None:

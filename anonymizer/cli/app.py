@@ -19,7 +19,7 @@ app = typer.Typer(
     help="De-identify text, offline. Detection is statistical, so review a sample before you release anything.",
     epilog="Example: cat note.txt | anonymizer run",
     pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+    rich_markup_mode="rich",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
@@ -33,7 +33,7 @@ def _root(
         print(f"anonymizer {__version__}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        print(context.get_help())
+        context.get_help()  # With rich, this prints it.
         raise typer.Exit(2)
 
 

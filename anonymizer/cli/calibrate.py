@@ -34,7 +34,7 @@ def calibrate(
     source: Annotated[
         Path | None,
         typer.Argument(
-            metavar="[INPUT]",
+            metavar="INPUT",
             readable=False,
             help="A file or folder, or - for stdin. Default: a public sample.",
         ),

@@ -32,7 +32,7 @@ def canary(
     paths: Annotated[
         list[Path],
         typer.Argument(
-            help="Your original files or folders, or - for standard input.", metavar="PATH...", readable=False
+            help="Your original files or folders, or - for standard input.", metavar="PATH", readable=False
         ),
     ],
     min_recall: figures.MinRecallOption = None,

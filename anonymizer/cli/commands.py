@@ -6,27 +6,34 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from anonymizer.cli.plain_help import PlainCommand
-
-# Each is a function in the module of its name, whose docstring opens with this line.
-SUMMARIES = {
-    "run": "De-identify files, folders or standard input.",
-    "detect": "Print one JSON line for each identifier found, and change nothing.",
-    "check": "Gate a release: exit 0 if nothing is found, 1 on findings, 2 if anything went unscanned.",
-    "keygen": "Make a key, so that pseudonyms match from one run to the next.",
-    "restore": "Put the originals back in place of tags, fakes and encrypted values. Noise is not reversible.",
-    "evaluate": "Measure recall and precision on labelled documents.",
-    "canary": "Estimate how much is missed in your own data, without labels. Changes no file.",
-    "calibrate": "Show what each epsilon does to words, to help you choose one.",
-    "attack": "Measure how well a label, keywords and the words themselves can be recovered after protection.",
-    "train": "Train a model on your own labelled documents, for --model.",
+# By purpose. Each is a function in the module of its name, whose docstring opens with this line.
+GROUPS = {
+    "De-identify": {
+        "run": "De-identify files, folders or standard input.",
+        "keygen": "Make a key, so that pseudonyms match from one run to the next.",
+        "restore": "Put the originals back in place of tags, fakes and encrypted values. Noise is not reversible.",
+    },
+    "Inspect": {
+        "detect": "Print one JSON line for each identifier found, and change nothing.",
+        "check": "Gate a release: exit 0 if nothing is found, 1 on findings, 2 if anything went unscanned.",
+    },
+    "Measure": {
+        "evaluate": "Measure recall and precision on labelled documents.",
+        "canary": "Estimate how much is missed in your own data, without labels. Changes no file.",
+        "attack": "Measure how well a label, keywords and the words themselves can be recovered after protection.",
+    },
+    "Tune": {
+        "calibrate": "Show what each epsilon does to words, to help you choose one.",
+        "train": "Train a model on your own labelled documents, for --model.",
+    },
 }
+SUMMARIES = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 
 
 def load_command(name: str) -> Any:
     module = importlib.import_module(f"anonymizer.cli.{name}")
-    holder = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    holder.command(name, cls=PlainCommand, epilog=module.EXAMPLES)(getattr(module, name))
+    holder = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="rich")
+    holder.command(name, epilog=module.EXAMPLES)(getattr(module, name))
     return typer.main.get_command(holder)
 
 
@@ -35,8 +42,9 @@ class LazyGroup(TyperGroup):
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        for name, summary in SUMMARIES.items():
-            self.add_command(TyperCommand(name, short_help=summary))
+        for purpose, group in GROUPS.items():
+            for name, summary in group.items():
+                self.add_command(TyperCommand(name, short_help=summary, rich_help_panel=purpose))
 
     def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
         name, _, rest = super().resolve_command(ctx, args)

@@ -34,7 +34,7 @@ def evaluate(
         list[Path],
         typer.Argument(
             help="Labelled files or folders: JSON Lines, brat, i2b2-style XML or CoNLL.",
-            metavar="GOLD...",
+            metavar="GOLD",
             readable=False,
         ),
     ],

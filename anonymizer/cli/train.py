@@ -39,7 +39,7 @@ def train(
     gold: Annotated[
         list[Path],
         typer.Argument(
-            help="Labelled files or folders, as `evaluate` reads them.", metavar="GOLD...", readable=False
+            help="Labelled files or folders, as `evaluate` reads them.", metavar="GOLD", readable=False
         ),
     ],
     output: Annotated[Path, typer.Option("-o", "--output", help="The model's folder.", metavar="FOLDER")],
