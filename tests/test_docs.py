@@ -73,7 +73,7 @@ def test_every_command_and_option_is_documented():
         for p in command.params
         if p.opts[0].startswith("-")
     ]
-    assert {name for name in names if name not in TEXT} - {"--output"} == set()
+    assert {name for name in names if not re.search(rf"{name}(?![\w-])", TEXT)} - {"--output"} == set()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -127,3 +127,18 @@ def test_a_pattern_that_is_slow_on_many_short_values_runs_out_of_time(monkeypatc
 
 def test_flags_that_exclude_each_other_make_a_pattern_invalid(cli):
     assert "not a valid" in run(cli, "[[patterns]]\nname = 'p'\nlabel = 'X'\nregex = '(?a)(?u)a'", "a").stderr
+
+
+@pytest.mark.parametrize("command", ["run", "detect", "check"])
+def test_the_threshold_flag_overrides_the_policy(cli, command):
+    Path("p.toml").write_text(
+        "threshold = 0.9\n[[patterns]]\nname = 'bed'\nlabel = 'BED'\nregex = 'K4'\nscore = 0.5"
+    )
+
+    def at(*flags):
+        return cli(command, "-", "--model", "none", "--policy", "p.toml", *flags, stdin="Asleep in K4.")
+
+    assert "BED" in at("--threshold", 0.4).stdout
+    assert [(r.status, "BED" in r.stdout) for r in (at(), at("--threshold", 0.6))] == [(0, False)] * 2
+    refused = at("--threshold", 1.5)
+    assert refused.status == 2 and "threshold must be above 0 and at most 1" in refused.stderr

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -160,8 +161,10 @@ def test_detect_counts_data_rows(cli):
 
 
 def test_a_table_in_a_pipe_is_recognized_and_prose_is_not(cli):
-    assert "60614" not in cli("run", "--model", "none", stdin="last_name,zip\nPark,60614\n").stdout
-    assert "fields" not in cli("run", "--model", "none", stdin="Name, date, city\nall, of, them\n").stderr
+    table = cli("run", "--model", "none", stdin="last_name,zip\nPark,60614\n")
+    assert (table.status, table.stdout) == (0, "last_name,zip\n[PERSON_1],[ADDRESS_1]\n")
+    prose = cli("run", "--model", "none", stdin=(text := "Name, date, city\nall, of, them\n"))
+    assert (prose.status, prose.stdout) == (0, text) and "fields" not in prose.stderr
 
 
 def test_nothing_becomes_a_formula(rewrite):
@@ -245,4 +248,4 @@ def test_an_id_that_pandas_wrote_as_a_float_is_found_in_its_row(cli):
     output = cli(
         "run", "--format", "csv", "--model", "none", stdin="mrn,note\n4417023.0,see 4417023 again\n"
     ).stdout
-    assert "4417023" not in output
+    assert re.sub(r"_\d", "", output) == "mrn,note\n[MEDICAL_RECORD],see [MEDICAL_RECORD] again\n"
