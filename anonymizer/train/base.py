@@ -97,9 +97,11 @@ def from_folder(folder: Path) -> Network:
         for tensor in onnx.load(folder / graph, load_external_data=False).graph.initializer
     }
     state = {}
-    for name in network.state_dict():
+    for name, fresh in network.state_dict().items():
         owner, _, kind = name.rpartition(".")
-        value = stored[name].float()
+        # A feature that is newer than the folder starts at zero.
+        value = stored.get(name, fresh) if name.startswith("features") else stored[name]
+        value = value.float()
         if kind == "weight":
             if isinstance(network.get_submodule(owner), torch.nn.Linear):
                 value = value.T

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from anonymizer.core.errors import AnonymizerError
-from anonymizer.detect.ner.features import CLUSTER, COLUMNS, GAP, PIECE
+from anonymizer.detect.ner.features import CLUSTER, COLUMNS, GAP, PIECE, TERMS
 from anonymizer.detect.ner.model import NEIGHBOURS
 from anonymizer.train.examples import Example
 from anonymizer.train.network import Network
@@ -21,7 +21,7 @@ from anonymizer.train.network import Network
 CHECKPOINT_SECONDS = 30
 # Shares of a window that the back layers read in training. In use the share varies, so it does here.
 BACK_SHARES = (0.2, 0.3, 0.4, 0.7)
-_LEXICON_DROPOUT, _PIECE_DROPOUT = 0.08, 0.04
+_LEXICON_DROPOUT, _TERMS_DROPOUT, _PIECE_DROPOUT = 0.08, 0.2, 0.04
 
 OnStep = Callable[[int, int, float], None]
 """Receives the steps done, the steps in all, and the loss per piece."""
@@ -109,12 +109,18 @@ def make_optimizer(network: Network, schedule: Schedule) -> torch.optim.AdamW:
 def blur(rows: Tensor) -> None:
     """Now and then a word looks unknown, so that context alone must serve, as it must for a rare name."""
     rows[..., CLUSTER:] *= torch.rand(*rows.shape[:-1], 1) > _LEXICON_DROPOUT
+    rows[..., TERMS] *= torch.rand(rows.shape[:-1]) > _TERMS_DROPOUT
     rows[..., PIECE] *= torch.rand(rows.shape[:-1]) > _PIECE_DROPOUT
 
 
 def fastest_precision() -> torch.autocast:
-    """Half precision is about three times as fast where the processor has it, and far slower elsewhere."""
-    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+    """Half precision is about three times as fast on AMD processors that have it, and on Intel's with AMX.
+
+    Elsewhere it is slower, even on an Intel processor that has the instruction.
+    """
+    cpu = torch.cpu.get_capabilities()
+    is_fast = cpu.get("amx_bf16") or (cpu.get("avx512_bf16") and "Intel" not in cpu.get("cpu_name", ""))
+    return torch.autocast("cpu", torch.bfloat16, enabled=bool(is_fast))
 
 
 def add_gradient(network: Network, batch: Sequence[Example], back_share: float, divisor: float) -> float:

@@ -113,7 +113,7 @@ def read_corpus(corpora: Path, corpus: str) -> Iterator[LabelledText]:
         yield document
 
 
-_TITLED_NAME = re.compile(r"(?i)\b(?:mr|mrs|ms|miss|dr)\b ?\.? ([a-z]+(?: (?-i:[A-Z])[a-z]+)?)")
+TITLED_NAME = re.compile(r"(?i)\b(?:mr|mrs|ms|miss|dr)\b ?\.? ([a-z]+(?: (?-i:[A-Z])[a-z]+)?)")
 _PLACEHOLDER = re.compile(r"\b(?:[XYZ]+|A?BC?D?|XYZ|ABC\w*|[MDY/]{5,})\b")
 
 
@@ -126,7 +126,7 @@ def read_unlabelled(corpora: Path, corpus: str) -> Iterator[LabelledText]:
         if corpus != "sgd_service_chats":
             # In these notes a short fraction is a score, a pressure or a duration.
             spans = [s for s in spans if not re.fullmatch(r"\W*\d{1,3}/\d{1,3}\W*", text[s.start : s.end])]
-        spans += [Span(*match.span(1), "PERSON") for match in _TITLED_NAME.finditer(text)]
+        spans += [Span(*match.span(1), "PERSON") for match in TITLED_NAME.finditer(text)]
         spans += [Span(*match.span(), "*") for match in _PLACEHOLDER.finditer(text)]
         capitals = r"(?<=[\w,] )[A-Z][\w'&.-]*(?: (?:of |and |& )?[A-Z][\w']*)*"
         for match in re.finditer(capitals, text):

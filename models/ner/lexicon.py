@@ -9,11 +9,10 @@ import math
 from pathlib import Path
 
 import numpy as np
-import spacy
 from numpy.typing import NDArray
+from spacy.vocab import Vocab
 
 from anonymizer.detect.ner.lexicon import (
-    BUNDLED_MODEL,
     CITY,
     CLUSTERS,
     FIRST_NAME,
@@ -23,6 +22,7 @@ from anonymizer.detect.ner.lexicon import (
     word_hash,
 )
 from models.ner.sources import census_names
+from models.ner.terms import write_lexicon
 
 # Edges of log2(rank in lower case / rank with a capital), between casings 2 to 8.
 CASING_EDGES = [-3.0, -1.5, -0.4, 0.4, 1.2, 2.5]
@@ -68,7 +68,7 @@ def main() -> None:
     for name in ("pipeline", "corpora", "work"):
         parser.add_argument(name, type=Path)
     arguments = parser.parse_args()
-    vocab = spacy.vocab.Vocab().from_disk(arguments.pipeline / "vocab")
+    vocab = Vocab().from_disk(arguments.pipeline / "vocab")
     vectors = np.asarray(vocab.vectors.data)
     vectors = vectors - vectors.mean(axis=0)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
@@ -90,13 +90,7 @@ def main() -> None:
         rarity = int(math.log2(lower_rank)) if lower_rank else 0
         entry = Entry(*codes, casing(lower_rank, capital_rank), lists.get(word, 0), rarity)
         entries.setdefault(word_hash(word), entry)
-    hashes = sorted(entries)
-    table = np.array([entries[key] for key in hashes], np.uint16)
-    columns = {
-        name: table[:, n].astype(np.uint16 if n < 2 else np.uint8) for n, name in enumerate(Entry._fields)
-    }
-    steps = np.diff(hashes, prepend=0).astype(np.uint32)
-    np.savez_compressed(BUNDLED_MODEL / "lexicon.npz", allow_pickle=False, hash_steps=steps, **columns)
+    write_lexicon(entries)
     words = (word for word in {**lower, **capital} if word.isascii())
     (arguments.work / "words.txt").write_text("\n".join(words), encoding="utf-8")
     np.save(arguments.work / "centres.npy", np.stack([centres, residual_centres]))

@@ -9,10 +9,16 @@ from typing import TypeVar
 
 from anonymizer.detect.ner.features import WINDOW, Featurizer
 from anonymizer.detect.ner.lexicon import BUNDLED_MODEL, load_lexicon
+from anonymizer.detect.normalize import View
 from anonymizer.detect.phrases import bundled_list
 from anonymizer.train.examples import Example, LabelledText, Span, examples
+from models.ner.clinical import Shorthand, read_clinical
 from models.ner.corpora import read_corpus, read_unlabelled
+from models.ner.mining import Miner
+from models.ner.sources import public_list
+from models.ner.technical import read_technical
 from models.ner.templates import LABELS, Filler, read_templates
+from models.ner.terms import eponyms
 from models.ner.values import Values
 from models.ner.variation import Variation
 
@@ -20,28 +26,41 @@ T = TypeVar("T")
 
 # Percent of all pieces.
 LABELLED = {
-    "uner_ewt": 13,
+    "uner_ewt": 11,
     "tab": 5,
-    "btc": 4,
-    "wnut17": 3,
-    "gum_open": 4,
-    "crossner": 3.5,
-    "multiconer2_en": 5,
-    "wikigold": 2,
-    "uner_pud": 1.5,
-    "litbank": 1.5,
-    "multileg_en": 1,
-    "restaurants8k": 0.5,
+    "btc": 2.5,
+    "wnut17": 2,
+    "gum_open": 3,
+    "crossner": 2.5,
+    "multiconer2_en": 3,
+    "wikigold": 1.5,
+    "uner_pud": 1,
+    "litbank": 0.5,
+    "multileg_en": 0.7,
+    "restaurants8k": 0.3,
 }
 PLANTED = {
-    "aci_bench_notes": 2.5,
-    "mts_dialog_notes": 3,
-    "primock57_notes": 1,
-    "aci_bench_dialogues": 1.5,
-    "mts_dialog_dialogues": 1.5,
-    "sgd_service_chats": 1,
+    "aci_bench_notes": 1,
+    "mts_dialog_notes": 1.5,
+    "primock57_notes": 0.5,
+    "aci_bench_dialogues": 0.5,
+    "mts_dialog_dialogues": 0.5,
+    "sgd_service_chats": 0.5,
 }
-TEMPLATES, CELLS = 44, 1
+CLINICAL = {
+    "medqa": 1.5,
+    "medmcqa": 2.5,
+    "medec": 0.3,
+    "medquad": 0.5,
+    "pubmedqa": 0.7,
+    "bc5cdr": 0.7,
+    "ncbi_disease": 0.3,
+}
+TEMPLATES, CELLS, SHORTHAND, TECHNICAL = 39.5, 0.5, 11, 5
+# The share of windows that mining keeps though the model reads them well. Where labels are noisy, the hard
+# windows are the wrongly labelled ones, so most of the rest stay too.
+_EASY_PLAIN, _EASY_WRITTEN, _EASY_NOISY = 0.03, 0.2, 0.5
+_PROSE_FOR_SHORTHAND = ("aci_bench_notes", "mts_dialog_notes", "primock57_notes", "medqa", "medec")
 _SWAPS = {"LOCATION": "«city»", "ORGANIZATION": "««org»|«ORG=«knowncompany»»|«ORG=«brand»»|«ORG=«acronym»»»"}
 _PATIENT = re.compile(r"\b(?:[Tt]he patient|[Pp]t|She|He)\b(?= )")
 _PLANTS: list[tuple[re.Pattern[str], str]] = [
@@ -88,7 +107,7 @@ def splice(document: LabelledText, changes: list[tuple[int, int, LabelledText]])
 
 
 class Mixture:
-    def __init__(self, corpora: Path, words_file: Path, seed: int) -> None:
+    def __init__(self, corpora: Path, words_file: Path, seed: int, mined_with: Path | None = None) -> None:
         self._corpora = corpora
         self._random = random.Random(seed)
         self._values = Values(corpora, self._random)
@@ -96,7 +115,15 @@ class Mixture:
         self._featurizer = Featurizer(BUNDLED_MODEL)
         self._labelled = {corpus: list(read_corpus(corpora, corpus)) for corpus in LABELLED}
         self._values.widen("knowncompany", self._organizations(), 0.35)
-        self._values.widen("drug", self._drugs(), 0.5)
+        self._values.widen("drug", self._drugs(), 0.3)
+        for slot, terms, share in (
+            ("drug", public_list(corpora, "drugs_generic") + public_list(corpora, "drugs_brand"), 0.35),
+            ("condition", public_list(corpora, "conditions"), 0.4),
+            ("eponym", eponyms(corpora), 0.5),
+        ):
+            short = [term for term in terms if re.fullmatch(r"[\w '.-]{4,36}", term)]
+            self._values.widen(slot, short + [term[0].upper() + term[1:] for term in short], share)
+        self._miner = Miner(mined_with, self._random) if mined_with else None
 
     def _organizations(self) -> list[str]:
         names = {
@@ -118,22 +145,34 @@ class Mixture:
     def draw(self, pieces: int) -> list[Example]:
         genres = read_templates()
         templates = [template for genre in genres.values() for template in genre]
-        drawn = self._take(templates, self._filled, pieces * TEMPLATES / 100)
-        drawn += self._take(genres["cells"], self._filled, pieces * CELLS / 100)
-        for corpus, percent in LABELLED.items():
-            drawn += self._take(self._labelled[corpus], self._swapped, pieces * percent / 100)
-        for corpus, percent in PLANTED.items():
-            drawn += self._take(
-                list(read_unlabelled(self._corpora, corpus)), self._planted, pieces * percent / 100
-            )
-        return drawn
+        percent = pieces / 100
+        drawn = self._take(templates, self._filled, TEMPLATES * percent, _EASY_WRITTEN)
+        drawn += self._take(genres["cells"], self._filled, CELLS * percent, _EASY_WRITTEN)
+        for corpus, share in LABELLED.items():
+            easy = _EASY_WRITTEN if corpus in ("uner_ewt", "tab") else _EASY_NOISY
+            drawn += self._take(self._labelled[corpus], self._swapped, share * percent, easy)
+        notes = {corpus: list(read_unlabelled(self._corpora, corpus)) for corpus in PLANTED}
+        for corpus, share in PLANTED.items():
+            drawn += self._take(notes[corpus], self._planted, share * percent, _EASY_WRITTEN)
+        notes |= {corpus: list(read_clinical(self._corpora, corpus)) for corpus in CLINICAL}
+        for corpus, share in CLINICAL.items():
+            drawn += self._take(notes[corpus], self._planted, share * percent, _EASY_PLAIN)
+        prose = [note for corpus in _PROSE_FOR_SHORTHAND for note in notes[corpus]]
+        drawn += self._take(
+            prose, Shorthand(self._values, self._random).note, SHORTHAND * percent, _EASY_WRITTEN
+        )
+        code = list(read_technical(self._random))
+        return drawn + self._take(code, lambda document: document, TECHNICAL * percent, _EASY_PLAIN)
 
-    def _take(self, sources: list[T], prepare: Callable[[T], LabelledText], pieces: float) -> list[Example]:
+    def _take(
+        self, sources: list[T], prepare: Callable[[T], LabelledText], pieces: float, easy_share: float
+    ) -> list[Example]:
         taken = []
         while True:
             self._random.shuffle(sources)
             for source in sources:
-                for example in self._windows(prepare(source)):
+                windows = self._windows(prepare(source))
+                for example in self._miner.hardest(windows, easy_share) if self._miner else windows:
                     taken.append(example)
                     pieces -= len(example.rows)
                 if pieces <= 0:
@@ -143,9 +182,10 @@ class Mixture:
         roll = self._random.random()
         if roll > 0.965:
             document = self._tagged(document)
-        recased = (
-            document.text.lower() if roll < 0.24 else document.text.upper() if roll < 0.29 else document.text
-        )
+        # Detection reads the view, in which dashes and quotation marks are plain.
+        plain = View(document.text).text
+        plain = plain if len(plain) == len(document.text) else document.text
+        recased = plain.lower() if roll < 0.21 else plain.upper() if roll < 0.25 else plain
         if len(recased) == len(document.text):
             document = LabelledText(recased, document.spans, document.open_spans)
         # A first window of random length moves every later cut.

@@ -17,6 +17,10 @@ def own_list(name: str) -> list[str]:
     return (MODELS / f"lists/{name}.txt").read_text(encoding="utf-8").splitlines()
 
 
+def public_list(corpora: Path, name: str) -> list[str]:
+    return (corpora / f"lists/{name}.txt").read_text(encoding="utf-8").splitlines()
+
+
 def json_lines(path: Path) -> list[dict[str, Any]]:
     with path.open(encoding="utf-8") as file:
         return [json.loads(line) for line in file]

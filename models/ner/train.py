@@ -42,7 +42,7 @@ def fresh_network(work: Path) -> Network:
 
 
 def save(network: Network, folder: Path) -> None:
-    description = {"name": "anonymizer-en-1", "language": "en", "labels": LABELS, "threshold": THRESHOLD}
+    description = {"name": "anonymizer-en-2", "language": "en", "labels": LABELS, "threshold": THRESHOLD}
     export(network, folder, vocabulary_folder=BUNDLED_MODEL, description=description)
 
 
@@ -68,10 +68,12 @@ def main() -> None:
     parser.add_argument("--learning-rate", type=float, default=2.5e-4)
     parser.add_argument("--start", type=Path, help="a model folder to go on from, in place of the base")
     parser.add_argument("--teacher", type=Path, help="a model folder to imitate, in place of the labels")
+    parser.add_argument("--mine", action="store_true", help="favour what the starting model gets wrong")
     arguments = parser.parse_args()
     torch.manual_seed(0)
     network = from_folder(arguments.start) if arguments.start else fresh_network(arguments.work)
-    mixture = Mixture(arguments.corpora, arguments.work / "words.txt", arguments.round)
+    mined_with = arguments.start if arguments.mine else None
+    mixture = Mixture(arguments.corpora, arguments.work / "words.txt", arguments.round, mined_with)
     examples = mixture.draw(arguments.pieces)
     schedule = Schedule(arguments.learning_rate, seed=arguments.round)
     learn = Teacher(from_folder(arguments.teacher)).teach if arguments.teacher else add_gradient

@@ -13,7 +13,8 @@ from faker import Faker
 
 from anonymizer.detect.phrases import bundled_list
 from models.ner.people import People, ascii_letters, held_out
-from models.ner.sources import own_list
+from models.ner.sources import own_list, public_list
+from models.ner.terms import eponym_names
 
 _ADDRESS_LOCALES = ["en_US"] * 14 + ["en_GB"] * 4 + ["en_CA", "en_AU", "en_NZ", "en_IN"] * 2
 _ADDRESS_LOCALES += "de_DE fr_FR es_ES it_IT nl_NL pt_BR sv_SE pl_PL da_DK es_MX".split()
@@ -105,6 +106,18 @@ PATTERNS = {
     "weekday": "Monday;Tuesday;Wednesday;Thursday;Friday;Saturday;Sunday;Mon;Tues;Fri",
     "age": "«18-89»",
     "amount": "«$|$|£|€|USD |EUR »««5-999»|«1-99»,«100-999»|«1000-99999»»«|.00|.«10-99»»",
+    "span": """«1-6»/«7|52|12»;«1-14»/7;«1-12»/52;«1-24»/12;«1-4»-«5-8»/«7|52|12»;«1-2»-«3-4»/«7|52|12»;
+        «5-10»-«12|14|18»/«7|52|12»;«2-48»/24;«6-41»/40;«1-9»«d|w|wk|wks|mo|m|y|yrs»""",
+    "heading": """Hx;HPC;HPI;PMHx;O/E;Exam;Obs;Ix;Imp;Plan;Mx;Meds;Allergies;Social;Bloods;Abdo;Chest;Neuro;Skin;Issues;
+        Review;Safety net;Red flags;Background;Results;Billing;Script;Referral;Vitals;Labs;Dispo;Mood;Sleep;Diet""",
+    "finding": """«eponymname»«|'s|'s test| sign| test»«|:» «+ve|-ve|neg|pos|negative|positive|absent|NAD|+»;
+        «+ve|-ve|neg|pos|Negative|Positive|No|Nil» «eponymname»«|'s|s»;
+        «eponymname» «grade |type |stage |»«I|II|III|IV|2|3»;
+        «power|strength|Power|grip|motor» «3|4|4+|5|5»/5;«pain|Pain|severity|worst|VAS|now|rates it» «1-10»/10;
+        «VA|vision|R|L» «6/«5|6|7.5|9|12|18|24|60»|20/«20|25|30|40|200»»;«1-4»/6 «ESM|SEM|murmur|PSM»;
+        «MMSE|MoCA|score» «12-30»/30;«Hb|hemoglobin|K|WCC|Ca|TSH|HbA1c|INR|Temp|pH|lactate» «1-14».«0-9»;
+        «1-4»/«4-12» «nodes|cores|bottles|criteria|doses|samples» «positive|+ve|met|»;«short» «1-140»;
+        «BP|bp» «90-180»/«50-110»;«short» «neg|NEG|pos|nil|NAD|ok|↑|↓|pending»""",
     "version": "«|v»«0-19».«0-30»«|.«0-20»|.«0-9».«100-9999»»",
 }
 
@@ -122,6 +135,10 @@ _DATE_FORMATS = {
 
 def _alternatives(patterns: str) -> list[str]:
     return [pattern.replace("¶", "\n") for pattern in re.split(r";(?:\n +)?", patterns)]
+
+
+def _cased(word: str) -> tuple[str, str]:
+    return word, word[0].upper() + word[1:]
 
 
 class Values:
@@ -165,6 +182,13 @@ class Values:
         for slot in ("eponym", "condition", "product"):
             self._add_choice(slot, own_list(f"{slot}s"))
         self._add_choice("drug", bundled_list("drugs"))
+        self._add_choice("organism", public_list(corpora, "organisms"))
+        self._add_choice("eponymname", eponym_names(corpora))
+        self._add_choice("short", [form for word in own_list("shorthand") for form in _cased(word)])
+        abbreviations = [
+            word for word in public_list(corpora, "abbreviations") if re.fullmatch(r"[\w/-]+", word)
+        ]
+        self._add_choice("abbreviation", [form for word in abbreviations for form in (word, word.upper())])
         self._add_choice("software", own_list("software"))
         for slot, name in {"hospital": "hospitals", "company": "companies", "agency": "agencies"}.items():
             self._add_choice(f"known{slot}", own_list(name))

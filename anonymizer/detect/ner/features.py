@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from anonymizer.detect.ner.lexicon import CASINGS, CLUSTERS, PROPER_CASING, Entry, load_lexicon
+from anonymizer.detect.ner.lexicon import ABBREVIATION, CASINGS, CLUSTERS, PROPER_CASING, Entry, load_lexicon
 
 Ints = NDArray[np.int32]
 
@@ -18,8 +18,8 @@ Ints = NDArray[np.int32]
 _SPACED_WORD = re.compile(r"\s*+(?:[^\W_]++|_++|-++|\.++|=++|\*++|\S)")
 
 # The base model is uncased and drops white space, so case and layout come back in as features.
-PIECE, SHAPE, GAP, CLUSTER, RESIDUAL, USAGE = range(6)
-COLUMNS = 6
+PIECE, SHAPE, GAP, CLUSTER, RESIDUAL, USAGE, TERMS = range(7)
+COLUMNS = 7
 INSIDE_WORD, JOINED, SPACE, WIDE_SPACE, NEW_LINE, BLANK_LINE = range(6)
 _CASES, _LENGTHS = 8, 12
 _TITLE_CASE = 1
@@ -29,6 +29,7 @@ FEATURE_SIZES = {
     CLUSTER: CLUSTERS + 1,
     RESIDUAL: CLUSTERS + 1,
     USAGE: CASINGS * 8,
+    TERMS: 2 * ABBREVIATION,
 }
 
 WINDOW = 94
@@ -96,7 +97,7 @@ class Featurizer(dict[str, bytes]):
         gap = _gap(spaced_word[: len(spaced_word) - len(word)])
         word = word[:_LONGEST_WORD]
         entry = self._lexicon[word] if word.isalpha() else Entry()
-        features = (entry.cluster, entry.residual, entry.casing * 8 + entry.lists)
+        features = (entry.cluster, entry.residual, entry.casing * 8 + entry.lists, entry.terms)
         shape = _case(word) * _LENGTHS + min(len(word), _LENGTHS - 1)
         packed = b"".join(
             _ROW.pack(piece, shape, INSIDE_WORD if position else gap, *features)

@@ -1,4 +1,4 @@
-"""What web text says about a word: how it is capitalized, what it resembles, and which name lists hold it."""
+"""What web text says about a word: how it is capitalized, what it resembles, and which lists hold it."""
 
 import unicodedata
 import zlib
@@ -14,6 +14,7 @@ CLUSTERS = 1024
 CASINGS = 10
 PROPER_CASING = 6
 FIRST_NAME, SURNAME, CITY = 1, 2, 4
+DRUG, ORGANISM, CONDITION, EPONYM, ABBREVIATION = 1, 2, 4, 8, 16
 
 
 class Entry(NamedTuple):
@@ -26,6 +27,7 @@ class Entry(NamedTuple):
     )
     lists: int = 0
     rarity: int = 0  # log2 of the frequency rank of the lower-case form; 0 where that form was not seen.
+    terms: int = 0  # The clinical lists that hold it. The lexicon of a format 1 folder has none.
 
     @property
     def is_ordinary_word(self) -> bool:
@@ -56,7 +58,7 @@ class Lexicon:
     def __init__(self, path: Path) -> None:
         with np.load(path) as arrays:
             self._hashes = np.cumsum(arrays["hash_steps"], dtype=np.uint32).data
-            self._columns = [arrays[name].data for name in Entry._fields]
+            self._columns = [arrays[name].data for name in Entry._fields if name in arrays]
 
     def __getitem__(self, word: str) -> Entry:
         key = word_hash(word)

@@ -13,7 +13,7 @@ from anonymizer.detect.ner.features import GAP, NEW_LINE, Encoded, Featurizer, I
 
 Floats = NDArray[np.float32]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # The back layers re-read a word whose likeliest tag leaves this much doubt, with this many pieces each side.
 DOUBT = 0.1
 NEIGHBOURS = 3
@@ -39,6 +39,8 @@ class NerModel:
             self.threshold: float = description["threshold"]
             self._featurizer = Featurizer(folder)
             self._front, self._back = open_session(folder / "front.onnx"), open_session(folder / "back.onnx")
+            # Format 1 has no column for clinical terms.
+            self._columns: int = self._front.get_inputs()[0].shape[-1]
         except AnonymizerError:
             raise
         except Exception:  # onnxruntime and tokenizers raise plain exceptions for damaged files.
@@ -50,7 +52,7 @@ class NerModel:
         if not encoded.spaced_words:
             return []
         parts = [
-            self._read(encoded.rows[w.start : w.end])[w.keep_start - w.start : w.keep_end - w.start]
+            self.read(encoded.rows[w.start : w.end])[w.keep_start - w.start : w.keep_end - w.start]
             for w in self._featurizer.windows(encoded.rows)
         ]
         probabilities = np.concatenate(parts)[encoded.first_piece]
@@ -60,10 +62,11 @@ class NerModel:
             encoded, probabilities, threshold
         )
 
-    def _read(self, rows: Ints) -> Floats:
+    def read(self, rows: Ints) -> Floats:
+        """The chance of each tag for each piece of one window."""
         # One window at a time: int8 scales come from the whole input, so a batch would let texts affect each other.
         framed = self._featurizer.framed(rows)
-        probabilities, states = self._front.run(None, {"rows": framed[None]})
+        probabilities, states = self._front.run(None, {"rows": framed[None, :, : self._columns]})
         result: Floats = probabilities[0]
         doubtful = (result.max(axis=1) < 1 - DOUBT) & (framed[:, GAP] > 0)
         if doubtful.any():
