@@ -28,14 +28,14 @@ class TrainedModel(NerModel):
         self.folder = folder
         self._windows: dict[bytes, Floats] = {}
 
-    def _read(self, rows: Ints) -> Floats:
+    def read(self, rows: Ints) -> Floats:
         if (key := rows.tobytes()) not in self._windows:
-            self._windows[key] = super()._read(rows)
+            self._windows[key] = super().read(rows)
         return self._windows[key]
 
     def tag_chances(self, framed: Ints) -> Floats:
         """For a training window, with a row for each of its pieces."""
-        return np.pad(self._read(framed[1:-1]), ((1, 1), (0, 0)))
+        return np.pad(self.read(framed[1:-1]), ((1, 1), (0, 0)))
 
 
 def score(pipeline: Pipeline, documents: Sequence[GoldDocument]) -> Evaluation:

@@ -36,7 +36,9 @@ def released(torch, encoder, tmp_path, monkeypatch):
 
 
 def long_document(_generator):
-    return [Example(np.ones((40, 6), np.int32), np.full(40, 2))] * 9
+    from anonymizer.detect.ner.features import COLUMNS
+
+    return [Example(np.ones((40, COLUMNS), np.int32), np.full(40, 2))] * 9
 
 
 def test_a_whole_document_is_clipped_as_one(released):

@@ -61,7 +61,8 @@ def test_the_bundled_graphs_come_back_as_the_same_network(torch):
 
     featurizer = Featurizer(BUNDLED_MODEL)
     rows = featurizer.framed(featurizer.encode("Alice Johnson moved to Boston on 3 May 2021.").rows)[None]
-    front, states = open_session(BUNDLED_MODEL / "front.onnx").run(None, {"rows": rows})
+    session = open_session(BUNDLED_MODEL / "front.onnx")
+    front, states = session.run(None, {"rows": rows[..., : session.get_inputs()[0].shape[-1]]})
     (back,) = open_session(BUNDLED_MODEL / "back.onnx").run(None, {"states": states})
     network, present = from_folder(BUNDLED_MODEL).eval(), torch.ones(rows.shape[:2], dtype=torch.bool)
     add_labels(network, json.loads((BUNDLED_MODEL / "model.json").read_text())["labels"], ["BED"])
