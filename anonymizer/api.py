@@ -1,36 +1,46 @@
 """The library's front door."""
 
 import copy
-import functools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from anonymizer.batch.progress import Watcher
 from anonymizer.batch.run import rewrite_paths
-from anonymizer.core.documents import Segment
+from anonymizer.core.documents import Handled, Segment
+from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.keys import Key
 from anonymizer.core.spans import Edit, Finding
+from anonymizer.engine.file_job import FileJob
+from anonymizer.engine.names import NameScanner
 from anonymizer.engine.outcome import Summary
-from anonymizer.engine.pipeline import DocumentState, Pipeline
-from anonymizer.formats.common.text import handle_blocks
+from anonymizer.engine.pipeline import Pipeline
+from anonymizer.engine.sources import STDIN, Source
+from anonymizer.engine.texts import handle_text
+from anonymizer.formats.common.fields import FieldSelection
 from anonymizer.formats.registry import FORMATS
 from anonymizer.policy import Policy, load_policy
 from anonymizer.policy.noise import NoiseSettings
 from anonymizer.policy.settings import LabelRule, OperatorRule, check_choice
-from anonymizer.vault.recorder import record_text
-from anonymizer.vault.restorer import Restored, restore_text
+from anonymizer.replace.replacer import Numbering
+
+if TYPE_CHECKING:
+    from anonymizer.check.issues import Reporter, Verdict
+    from anonymizer.vault.restorer import Restored, Restorer
 
 PathName = str | PathLike[str]
+Paths = PathName | Sequence[PathName]
 
 
 @dataclass(frozen=True)
 class Result:
-    """The de-identified text, and the edits that made it."""
+    """The de-identified text, the edits that made it, and what the command would warn of."""
 
     text: str = field(repr=False)
     edits: tuple[Edit, ...]
+    warnings: tuple[str, ...] = ()
 
 
 class Anonymizer:
@@ -85,43 +95,87 @@ class Anonymizer:
             else NoiseSettings(noise or "tem", epsilon or 0.0),
         )
         check_choice("--format", settings.format, FORMATS)
-        self._own_files = [Path(path) for path in (key_file, policy) if isinstance(path, str | PathLike)]
-        self._own_files = [path for path in self._own_files if path.is_file()]
+        self._own_files = [
+            Path(path) for path in (key_file, settings.source) if path and Path(path).is_file()
+        ]
         self._pipeline = Pipeline(
             settings, Key.find(Path(key_file) if key_file else None), recognizers, operators
         )
 
-    def _blocks(self, text: str, subject: str | None, *, rewrite: bool) -> Iterator[Segment]:
-        handle = functools.partial(self._pipeline.handle, state=DocumentState(), rewrite=rewrite)
-        return handle_blocks((text[n : n + 65536] for n in range(0, len(text), 65536)), handle, subject)
+    @property
+    def policy(self) -> Policy:
+        return self._pipeline.policy
+
+    @property
+    def labels(self) -> list[str]:
+        """The labels that are hidden."""
+        return sorted(
+            label for label in self._pipeline.detector.labels if self.policy.action_for(label) != "keep"
+        )
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is doubtful in the settings, whatever the text."""
+        return self._pipeline.detector.warnings + self._pipeline.prepare_to_rewrite()
+
+    @property
+    def key_id(self) -> str | None:
+        """Tells two keys apart, and opens nothing. None where no key was given."""
+        key = self._pipeline.key
+        return None if key.throwaway else key.derive_for_checks("id").hex()
 
     def detect(self, text: str, *, subject: str | None = None) -> list[Finding]:
         """The identifiers in a text, in order and without overlaps."""
-        return [
-            finding.at(block.offset + finding.start, block.offset + finding.end)
-            for block in self._blocks(text, subject, rewrite=False)
-            for finding in block.findings
-        ]
+        return list(handle_text(self._pipeline.detect, text, subject).only.findings)
 
     def anonymize(self, text: str, *, subject: str | None = None) -> Result:
         """De-identify a text. `subject` says whose record it is."""
-        parts: list[str] = []
-        edits: list[Edit] = []
-        for block in self._blocks(text, subject, rewrite=True):
-            parts.append(block.output)
-            edits += (_in_whole_text(edit, block) for edit in block.edits)
-        result = Result("".join(parts), tuple(edits))
-        if vault := self._pipeline.policy.vault:
-            record_text(vault, self._pipeline.key, text, result.text, result.edits)
+        return self._result(handle_text(self._pipeline.rewrite, text, subject))
+
+    def replace(self, value: str, label: str, *, subject: str | None = None) -> Result:
+        """Replace one value that is known to be an identifier."""
+        findings = [Finding(0, len(value), label, 1.0, "given", entity=1)] if value else []
+        return self._result(
+            self._pipeline.replacer.replace(
+                Handled.of_findings(Segment(value), findings, subject), Numbering()
+            )
+        )
+
+    def _result(self, handled: Handled) -> Result:
+        result = Result(handled.only.output, handled.only.edits, (*self.warnings, *handled.warnings))
+        if self.policy.vault:
+            from anonymizer.vault.recorder import record_text
+
+            record_text(self.policy.vault, self._pipeline.key, handled.only.text, result.text, result.edits)
         return result
 
-    def restore(self, text: str) -> Restored:
+    def restore(self, text: str) -> "Restored":
         """Put the originals back, in an output or in new text about one. `notes` says what was left."""
-        return restore_text(text, self._pipeline.key, self._pipeline.policy.vault)
+        from anonymizer.vault.restorer import restore_text
+
+        return restore_text(text, self._pipeline.key, self.policy.vault)
+
+    def restore_file(
+        self, path: PathName, output: PathName | None = None, *, overwrite: bool = False
+    ) -> "Restorer":
+        """As `anonymizer restore` does. The result has `restored`, `exact` and `notes`."""
+        from anonymizer.batch.restore import restore_file
+
+        target = None if output is None else Path(output)
+        return restore_file(
+            self._pipeline, Path(path), target, protected=self._own_files, overwrite=overwrite
+        )
+
+    def record_job(self, fields: Sequence[str] = ()) -> FileJob:
+        """For the integrations, whose records come from no file. Its type is not public."""
+        job = FileJob(self._pipeline.rewrite, [], NameScanner(self._pipeline), Source(STDIN, ()))
+        job.fields = FieldSelection(_strings(fields) or self.policy.only_fields)
+        job.outcome.warnings += self.warnings
+        return job
 
     def run(
         self,
-        inputs: PathName | Sequence[PathName],
+        inputs: Paths,
         output: PathName | None = None,
         *,
         reports: Sequence[PathName] = (),
@@ -131,6 +185,7 @@ class Anonymizer:
         exclude: Sequence[str] = (),
         jobs: int | None = None,
         show_values: bool = False,
+        watch: Watcher | None = None,
     ) -> Summary:
         """De-identify files and folders, as `anonymizer run` does. Check `ok`: a failed file does not raise."""
         pipeline = copy.copy(self._pipeline)
@@ -139,25 +194,81 @@ class Anonymizer:
         )
         return rewrite_paths(
             pipeline,
-            [Path(inputs)] if isinstance(inputs, str | PathLike) else list(map(Path, inputs)),
+            _paths(inputs),
             None if output is None else Path(output),
             reports=list(map(Path, reports)),
             protected=self._own_files,
             overwrite=overwrite,
             resume=resume,
             show_values=show_values,
+            watch=watch,
         )
+
+    def detect_files(
+        self,
+        inputs: Paths,
+        found: Callable[[dict[str, Any]], None],
+        *,
+        review: PathName | None = None,
+        overwrite: bool = False,
+        show_values: bool = False,
+    ) -> Summary:
+        """As `anonymizer detect` does. `found` is given each line of its output."""
+        from anonymizer.batch.listing import list_findings
+
+        page = None if review is None else Path(review)
+        protected = [*self._own_files, *self.policy.files]
+        return list_findings(
+            NameScanner(self._pipeline),
+            _paths(inputs),
+            found,
+            page,
+            protected,
+            overwrite=overwrite,
+            show_values=show_values,
+        )
+
+    def check(
+        self,
+        paths: Paths,
+        *,
+        manifest: PathName | None = None,
+        baseline: PathName | None = None,
+        update_baseline: bool = False,
+        quasi: Sequence[str] = (),
+        min_k: int | None = None,
+        sensitive: str | None = None,
+        min_l: int | None = None,
+        show_values: bool = False,
+        reporter: "Reporter | None" = None,
+    ) -> "Verdict":
+        """Gate a release, as `anonymizer check` does. The result has `ok`, `issues`, `errors` and `warnings`."""
+        from anonymizer.check.anonymity import Thresholds
+        from anonymizer.check.baseline import Baseline
+        from anonymizer.check.gate import Gate
+        from anonymizer.check.manifest import Manifest
+
+        if update_baseline and baseline is None:
+            raise AnonymizerError("--update-baseline needs a file to write; add --baseline FILE")
+        has_thresholds = any(option is not None for option in (quasi or None, min_k, sensitive, min_l))
+        # The key may be a check-only one, which is for the manifest and the baseline alone.
+        pipeline, key = copy.copy(self._pipeline), self._pipeline.key if self.key_id else None
+        pipeline.key = pipeline.link_key = Key.generate(throwaway=True)
+        return Gate(
+            pipeline,
+            reporter,
+            thresholds=Thresholds(tuple(filter(str.strip, _strings(quasi))), min_k, sensitive, min_l)
+            if has_thresholds
+            else None,
+            manifest=Manifest(Path(manifest), key) if manifest else None,
+            baseline=Baseline(Path(baseline), key, update=update_baseline) if baseline else None,
+            show_values=show_values,
+        ).check(_paths(paths))
 
 
 def _strings(values: Iterable[str]) -> tuple[str, ...]:
     return (values,) if isinstance(values, str) else tuple(values)
 
 
-def _in_whole_text(edit: Edit, block: Segment) -> Edit:
-    if not block.offset:
-        return edit
-    start, end = block.offset + edit.start, block.offset + edit.end
-    finding = edit.finding and edit.finding.at(start, end)
-    return replace(
-        edit, start=start, end=end, output_start=block.output_offset + edit.output_start, finding=finding
-    )
+def _paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | PathLike) else list(map(Path, paths))

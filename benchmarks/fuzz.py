@@ -169,25 +169,22 @@ def mutated(data: bytes, generator: random.Random) -> bytes:
     return data
 
 
-class _Job(FileJob):
-    def __init__(self, names: NameScanner, name: str) -> None:
-        super().__init__(names, Source(Path(name), (name,)), lambda job, document: None)
-
-    def read(self, data: bytes, sink: IO[bytes] | None) -> None:
-        """As `run`, but no exception is turned into a message."""
-        self._rewrite = sink is not None
-        self._process(self.name, io.BufferedReader(io.BytesIO(data)), sink and DigestingSink(sink))  # type: ignore[arg-type]
+def _read(names: NameScanner, name: str, data: bytes, sink: IO[bytes] | None) -> None:
+    """As `run`, but no exception is turned into a message."""
+    handler = names.pipeline.rewrite if sink else names.pipeline.detect
+    job = FileJob(handler, [], names, Source(Path(name), (name,)))
+    job.process(io.BufferedReader(io.BytesIO(data)), sink and DigestingSink(sink))  # type: ignore[arg-type]
 
 
 def _rewritten(names: NameScanner, name: str, data: bytes) -> bytes:
-    _Job(names, name).read(data, output := io.BytesIO())
+    _read(names, name, data, output := io.BytesIO())
     return output.getvalue()
 
 
 def _check(names: NameScanner, name: str, data: bytes) -> None:
     """`check` reads parts of a file that `run` only drops."""
     try:
-        _Job(names, name).read(data, None)
+        _read(names, name, data, None)
     except DetectorError:
         raise
     except InputError:

@@ -12,8 +12,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from anonymizer.core.documents import Document, Segment
-from anonymizer.engine.file_job import FileJob
+from anonymizer.core.documents import Handled, HandledSegment, Segment
+from anonymizer.engine.observers import Place
 
 WORD = re.compile(r"[^\W_]+")
 _HEAD = 200
@@ -33,10 +33,14 @@ def keyed_digest(key: bytes, *parts: object, length: int = 32) -> str:
 class Located:
     """A segment in the output. `offset` counts what earlier blocks of the same text held."""
 
-    segment: Segment
+    result: HandledSegment
     text: str
     identity: tuple[int, int | None, str, int]
     offset: int
+
+    @property
+    def segment(self) -> Segment:
+        return self.result.segment
 
     def place(self, key: bytes) -> str:
         return keyed_digest(key, "place", *self.identity, length=16)
@@ -61,19 +65,19 @@ class Locator:
         self._heads: Counter[str] = Counter()
         self._last: Located | None = None
 
-    def locate(self, job: FileJob, document: Document) -> Iterator[Located]:
-        for segment in document.segments:
-            text, last = segment.output, self._last
+    def locate(self, place: Place, handled: Handled) -> Iterator[Located]:
+        for result in handled:
+            segment, text, last = result.segment, result.output, self._last
             if segment.offset and last:
-                located = Located(segment, text, last.identity, last.offset + len(squeezed(last.text)))
+                located = Located(result, text, last.identity, last.offset + len(squeezed(last.text)))
             else:
-                located = Located(segment, text, self._identify(job, segment, text), 0)
+                located = Located(result, text, self._identify(place, segment, text), 0)
             self._last = located
             yield located
 
-    def _identify(self, job: FileJob, segment: Segment, text: str) -> tuple[int, int | None, str, int]:
-        member, number = job.member_number, segment.record
-        if number is not None and job.format and job.format.has_fields:
+    def _identify(self, place: Place, segment: Segment, text: str) -> tuple[int, int | None, str, int]:
+        member, number = place.member_number, segment.record
+        if number is not None and place.format.has_fields:
             # Rows that were dropped are not in the output, so those that remain are counted afresh.
             last, count = self._rows.get(member, (None, 0))
             self._rows[member] = number, count + (number != last)

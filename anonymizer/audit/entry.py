@@ -15,12 +15,12 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from anonymizer.audit.anchors import Locator, keyed_digest, mark, squeezed
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Handled, Segment
 from anonymizer.core.keys import Key
 from anonymizer.core.spans import Edit
-from anonymizer.engine.file_job import FileJob
+from anonymizer.engine.names import NameScanner
+from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.outcome import FileOutcome
-from anonymizer.engine.pipeline import Pipeline
 from anonymizer.policy.noise import NoiseSettings
 
 LISTS = ("replacements", "noised")
@@ -69,15 +69,15 @@ class _Lines:
         self.count += 1
 
 
-class EntryWriter:
-    """Pass `observe` to the file's job, and call `finish` with its outcome. It is then ready for another file.
+class EntryWriter(Observer):
+    """Let it observe a file, and call `finish` with its outcome. It is then ready for another file.
 
     Without `positions` it lists no replacements, which is enough for an HTML report.
     """
 
-    def __init__(self, pipeline: Pipeline, *, positions: bool = True) -> None:
-        self._key, self._noise = manifest_key(pipeline.key), pipeline.policy.noise
-        self._positions = positions
+    def __init__(self, names: NameScanner, *, positions: bool = True) -> None:
+        self._key, self._noise = manifest_key(names.pipeline.key), names.pipeline.policy.noise
+        self._names, self._positions = names, positions
         self._start()
 
     def _start(self) -> None:
@@ -87,36 +87,36 @@ class EntryWriter:
         self._replacements.file.close()
         self._noised.file.close()
 
-    def observe(self, job: FileJob, document: Document) -> None:
+    def observe(self, place: Place, handled: Handled) -> None:
         if not self._positions:
             return
-        for located in self._locator.locate(job, document):
-            segment = located.segment
-            if not segment.edits:
+        for located in self._locator.locate(place, handled):
+            result = located.result
+            if not result.edits:
                 continue
-            place = self._key and located.place(self._key)
-            edits = [edit for edit in segment.edits if edit.finding]
+            spot = self._key and located.place(self._key)
+            edits = [edit for edit in result.edits if edit.finding]
             spans = located.counted((edit.output_start, edit.output_end) for edit in edits)
             for edit, (start, end) in zip(edits, spans, strict=True):
-                anchor = self._key and f"{place!s}:{start}:{end}:{mark(self._key, edit.replacement)}"
-                self._replacements.add(self._describe(job, segment, edit) | {"anchor": anchor})
-            if place and len(edits) < len(segment.edits) and self._noise and _redraws_every_word(self._noise):
+                anchor = self._key and f"{spot!s}:{start}:{end}:{mark(self._key, edit.replacement)}"
+                self._replacements.add(self._describe(place, result.segment, edit) | {"anchor": anchor})
+            if spot and len(edits) < len(result.edits) and self._noise and _redraws_every_word(self._noise):
                 end = located.offset + len(squeezed(located.text))
-                self._noised.add({"anchor": f"{place!s}:{located.offset}:{end}:"})
+                self._noised.add({"anchor": f"{spot!s}:{located.offset}:{end}:"})
 
-    def _describe(self, job: FileJob, segment: Segment, edit: Edit) -> dict[str, Any]:
+    def _describe(self, place: Place, segment: Segment, edit: Edit) -> dict[str, Any]:
         assert edit.finding
         replacement = {
             "record": segment.record,
-            "field": segment.field and job.names.shown_field(segment.field),
+            "field": segment.field and self._names.shown_field(segment.field),
             "output_start": segment.output_offset + edit.output_start,
             "output_end": segment.output_offset + edit.output_end,
             "label": edit.finding.label,
             "rule": edit.finding.rule,
             "action": edit.action,
         }
-        if job.members:
-            replacement["member"] = "!".join(job.outcome.revealed.get(name, name) for name in job.members)
+        if place.members:
+            replacement["member"] = "!".join(place.concealed_members)
         # Beside output positions, input positions would show where noise changed a word's length.
         if self._noise is None:
             replacement |= {"start": segment.offset + edit.start, "end": segment.offset + edit.end}

@@ -1,7 +1,6 @@
 """The audit reports. The JSON one is written as the run goes, so memory does not grow with the findings."""
 
 import contextlib
-import dataclasses
 import datetime
 import hashlib
 import json
@@ -11,11 +10,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from anonymizer.audit.anchors import keyed_digest
-from anonymizer.audit.entry import LISTS, EntryHead, EntryWriter, manifest_key, spool
-from anonymizer.core.documents import Document
+from anonymizer.audit.entry import LISTS, EntryHead, manifest_key
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.version import __version__
-from anonymizer.engine.file_job import FileJob
 from anonymizer.engine.outcome import FileOutcome, Summary
 from anonymizer.engine.output import atomic_file
 from anonymizer.engine.pipeline import Pipeline
@@ -65,7 +62,7 @@ def seal_report(key: bytes, hash_of_seals: str) -> str:
 
 
 class Report(contextlib.ExitStack):
-    """Appends entries. `observe` and `add` make and append them, for files that are handled in this process."""
+    """Joins the entries of all files."""
 
     def __init__(self, pipeline: Pipeline, paths: Sequence[Path]) -> None:
         super().__init__()
@@ -78,9 +75,6 @@ class Report(contextlib.ExitStack):
             self.push(opened.pop_all())
         self._json = [file for path, file in files.items() if kinds[path] == ".json"]
         self._html = [file for path, file in files.items() if kinds[path] != ".json"]
-        self._writer = self.enter_context(
-            contextlib.closing(EntryWriter(pipeline, positions=bool(self._json)))
-        )
         self._seals, self._entries = hashlib.sha256(), 0
         self._summary, self._formats = Summary(), Counter[str]()
         self._header = {
@@ -101,18 +95,6 @@ class Report(contextlib.ExitStack):
     def _write(self, text: str) -> None:
         for file in self._json:
             file.write(text.encode("ascii"))
-
-    def observe(self, job: FileJob, document: Document) -> None:
-        self._writer.observe(job, document)
-
-    def add(self, outcome: FileOutcome, source: str | None = None) -> None:
-        """End the file that was being observed. `source` is its de-identified path, if not the outcome's."""
-        if not self._json and not self._html:
-            return
-        with spool() as entry:
-            self._writer.finish(dataclasses.replace(outcome, source=source or outcome.source), entry)
-            entry.seek(0)
-            self.append(entry)
 
     def append(self, entry: IO[bytes]) -> FileOutcome:
         """Copy in one entry from an `EntryWriter`, and leave the stream at the start of the next."""

@@ -14,7 +14,6 @@ from typing import IO, TYPE_CHECKING
 
 from anonymizer.audit.entry import EntryHead, spool
 from anonymizer.audit.report import Report
-from anonymizer.batch.pool import WorkerDiedError, Workers, ahead, batched, others_can_read
 from anonymizer.batch.progress import Progress
 from anonymizer.batch.rewrite import FINISHED_FILE, Assignment, Rewritten, rewrite_file, rewrite_files
 from anonymizer.engine.names import NameScanner
@@ -22,6 +21,7 @@ from anonymizer.engine.outcome import Summary
 from anonymizer.engine.output import (
     file_digest,
 )
+from anonymizer.engine.pool import WorkerDiedError, Workers, ahead, batched, others_can_read
 from anonymizer.engine.sources import STDIN, Source, subject_in_path
 from anonymizer.formats.registry import FORMATS
 
@@ -134,8 +134,9 @@ class Dispatcher:
         return [_Finished(assignment.source, Rewritten(head.outcome), entry, resumed=True)]
 
     def _here(self, assignment: Assignment) -> list[_Finished]:
-        on_read = functools.partial(setattr, self.progress, "within_file")
-        result = rewrite_file(self.names, assignment, entry := spool(), self.vault, self.workers, on_read)
+        result = rewrite_file(
+            self.names, assignment, entry := spool(), self.vault, self.workers, self.progress
+        )
         return [self._recorded(assignment, result, entry)]
 
     def _in_worker(self, batch: list[Assignment]) -> list[_Finished | Assignment]:

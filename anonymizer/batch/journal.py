@@ -33,7 +33,7 @@ FORMAT_VERSION = 1
 _PIECE, _NONCE = 1 << 18, 12
 _MOST_KEPT = 200
 _LARGEST_HASHED = 64 << 20
-_NO_BEARING_ON_A_FILE = ("jobs", "include", "exclude")
+_NO_BEARING_ON_A_FILE = ("jobs", "include", "exclude", "source")
 _START_AGAIN = "or start again with --overwrite"
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from anonymizer.core.documents import Handled
+from anonymizer.engine.file_job import FileJob
+from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.sources import Source
 
 
@@ -32,6 +35,15 @@ class Progress:
             self.total_work -= source.work
         else:
             self.work += source.work
+
+
+@dataclass
+class ReadingProgress(Observer):
+    progress: Progress
+    job: FileJob
+
+    def observe(self, place: Place, handled: Handled) -> None:
+        self.progress.within_file = self.job.bytes_read
 
 
 # Is handed the counters once, when the totals are known, and may read them from another thread.

@@ -3,20 +3,20 @@
 import contextlib
 import dataclasses
 import functools
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from anonymizer.audit.entry import EntryWriter, spool
-from anonymizer.batch.pool import Workers, others_can_read
-from anonymizer.core.documents import Document
+from anonymizer.batch.progress import Progress, ReadingProgress
 from anonymizer.core.spans import Finding
 from anonymizer.engine.file_job import FileJob
 from anonymizer.engine.names import NameScanner
+from anonymizer.engine.observers import Observer
 from anonymizer.engine.outcome import FileOutcome
-from anonymizer.engine.output import atomic_file, file_digest
+from anonymizer.engine.output import file_digest, sink_opener
+from anonymizer.engine.pool import Workers, others_can_read
 from anonymizer.engine.sources import Source
 
 if TYPE_CHECKING:
@@ -60,28 +60,31 @@ def rewrite_file(
     entry: IO[bytes],
     vault: "Vault | None" = None,
     workers: Workers | None = None,
-    on_read: Callable[[int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Rewritten:
     source, target = assignment.source, assignment.target
-    new_job: Callable[..., FileJob] = FileJob
-    if vault:
-        from anonymizer.vault.recorder import RecordedJob
-
-        new_job = functools.partial(RecordedJob, vault)
-
-    def observe(job: FileJob, document: Document) -> None:
-        writer.observe(job, document)
-        if on_read:
-            on_read(job.bytes_read)
-
     is_read = not source.problem and not source.skipped and others_can_read(source.path)
     digest = file_digest(source.path) if target and is_read else None
-    with contextlib.closing(EntryWriter(names.pipeline, positions=assignment.positions)) as writer:
-        job = new_job(names, source, observe, show_values=assignment.show_values)
-        job.workers, job.outcome.output = workers, assignment.output
-        outcome = job.run(
-            lambda: atomic_file(target) if target else contextlib.nullcontext(sys.stdout.buffer)
+    with contextlib.closing(EntryWriter(names, positions=assignment.positions)) as writer:
+        observers: list[Observer] = [writer]
+        job = FileJob(
+            names.pipeline.rewrite,
+            observers,
+            names,
+            source,
+            workers=workers,
+            show_values=assignment.show_values,
         )
+        job.outcome.output = assignment.output
+        open_sink = sink_opener(target)
+        if vault:
+            from anonymizer.vault.recorder import Recorder
+
+            observers.insert(0, recorder := Recorder(vault))
+            open_sink = functools.partial(recorder.guarding, open_sink, job.outcome)
+        if progress:
+            observers.append(ReadingProgress(progress, job))
+        outcome = job.run(open_sink)
         writer.finish(dataclasses.replace(outcome, source=names.shown(str(source.path))), entry)
     if vault and digest and outcome.digest:
         vault.add(FINISHED_FILE, digest + outcome.digest, True)

@@ -7,14 +7,11 @@ from pathlib import Path
 
 from anonymizer.audit.report import Report, is_report
 from anonymizer.batch.dispatch import Dispatcher
-from anonymizer.batch.pool import Workers
 from anonymizer.batch.progress import Progress, Watcher
 from anonymizer.batch.rewrite import Assignment, open_vault
-from anonymizer.batch.scan_ahead import scanned_ahead
 from anonymizer.core.errors import AnonymizerError
-from anonymizer.engine.file_job import FileJob, Observer
 from anonymizer.engine.name_evidence import weigh_content
-from anonymizer.engine.names import NameScanner, Renamer, printable
+from anonymizer.engine.names import NameScanner
 from anonymizer.engine.outcome import Summary
 from anonymizer.engine.output import (
     DISK_FULL,
@@ -26,30 +23,9 @@ from anonymizer.engine.output import (
     writes_folder,
 )
 from anonymizer.engine.pipeline import Pipeline
-from anonymizer.engine.sources import STDIN, Globs, Source, find_sources, subject_in_path
-
-_NOTHING_SELECTED = "no file matches; check --include and --exclude"
-
-
-def scan_paths(
-    pipeline: Pipeline,
-    inputs: Sequence[Path],
-    observe: Observer,
-    *,
-    show_values: bool = False,
-    jobs: int | None = 1,
-) -> Summary:
-    """Find identifiers, and pass each document to `observe`. Writes nothing. `jobs` of None is every core."""
-    names, globs = NameScanner(pipeline), Globs(pipeline.policy.include, pipeline.policy.exclude)
-    summary = Summary(warnings=list(pipeline.detector.warnings))
-    with Workers(pipeline, jobs) as workers:
-        for source, scanned in scanned_ahead(find_sources(inputs, globs), workers):
-            job = FileJob(names, source, observe, show_values=show_values)
-            job.workers, job.scanned = workers, scanned
-            summary.add(job.run())
-    if globs and not (summary.done or summary.failed):
-        raise AnonymizerError(_NOTHING_SELECTED)
-    return summary
+from anonymizer.engine.pool import Workers
+from anonymizer.engine.renaming import Renamer
+from anonymizer.engine.sources import NOTHING_SELECTED, STDIN, Globs, Source, find_sources, subject_in_path
 
 
 def rewrite_paths(
@@ -79,7 +55,7 @@ def rewrite_paths(
     globs = Globs(policy.include, policy.exclude)
     progress = Progress.over(find_sources(inputs, globs))
     if globs and not progress.total_files:
-        raise AnonymizerError(_NOTHING_SELECTED)
+        raise AnonymizerError(NOTHING_SELECTED)
     if unused := len(set(globs.exclude) - globs.matched):
         summary.warnings.append(f"{unused} of the --exclude globs matched nothing; check the spelling")
     names = NameScanner(pipeline)
@@ -103,7 +79,7 @@ def rewrite_paths(
         if watch:
             watch(progress)
         try:
-            with Workers(pipeline, policy.jobs) as workers:
+            with Workers(pipeline, policy.jobs, Pipeline.rewrite) as workers:
                 dispatcher = Dispatcher(names, workers, vault, journal, progress, reuse=resume)
                 assignments = _assign(
                     names, find_sources(inputs, globs), output, folder, report.lists_positions, show_values
@@ -113,7 +89,7 @@ def rewrite_paths(
             present = swept_files(folder) if folder else []
         if folder:
             stale = sorted(set(present).difference(written, dispatcher.folders))
-            summary.stale = [printable(name) if show_values else names.shown(name) for name in stale]
+            summary.stale = [names.shown(name, show_values=show_values) for name in stale]
         report.finish(summary)
         report.close()
         if journal:

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from anonymizer.check.issues import Issue
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Handled, Segment
 from anonymizer.core.errors import AnonymizerError
-from anonymizer.engine.file_job import FileJob
+from anonymizer.engine.observers import Observer, Place
 
 _MOST_PATHS = 5
 _SHEET = re.compile(r"sheet \d+(?=!)")
@@ -70,7 +70,7 @@ class _GroupedRows:
     columns: set[str] = field(default_factory=set)
 
 
-class AnonymityCheck:
+class AnonymityCheck(Observer):
     """Each file, archive member or sheet is a table of its own."""
 
     def __init__(self, thresholds: Thresholds) -> None:
@@ -99,22 +99,20 @@ class AnonymityCheck:
         """The columns, as the user wrote them, that no table had."""
         return [given for name, given in self._given.items() if name not in self._found]
 
-    def observe(self, job: FileJob, document: Document) -> None:
-        if job.format and not job.format.has_fields and job.format.name != "text":
-            self._documents[job.outcome.source] = None
+    def observe(self, place: Place, handled: Handled) -> None:
+        if not place.format.has_fields and place.format.name != "text":
+            self._documents[place.shown] = None
         rows: dict[int, list[Segment]] = defaultdict(list)
-        for segment in document.segments if job.format and job.format.has_fields else ():
+        for segment in handled.document.segments if place.format.has_fields else ():
             if segment.record and segment.field is not None:
                 rows[segment.record].append(segment)
         for number, segments in rows.items():
             # Row numbers start again in each sheet.
-            if not self._open or job.member_number != self._last_row[0] or number <= self._last_row[1]:
+            if not self._open or place.member_number != self._last_row[0] or number <= self._last_row[1]:
                 sheet = _SHEET.match(segments[0].field or "")
-                member = "!".join(job.members) or None
-                self._open.append(
-                    _GroupedRows(job.outcome.source, member, f" in {sheet[0]}" if sheet else "")
-                )
-            self._last_row = job.member_number, number
+                member = "!".join(place.members) or None
+                self._open.append(_GroupedRows(place.shown, member, f" in {sheet[0]}" if sheet else ""))
+            self._last_row = place.member_number, number
             self._add_row(self._open[-1], number, segments)
 
     def _add_row(self, table: _GroupedRows, number: int, segments: list[Segment]) -> None:

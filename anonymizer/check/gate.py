@@ -2,27 +2,27 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import IO, cast
 
 from anonymizer.audit.anchors import Locator
-from anonymizer.batch.pool import Workers
-from anonymizer.batch.scan_ahead import Scanned, scanned_ahead
+from anonymizer.batch.scan import Scan, scans
 from anonymizer.check.anonymity import AnonymityCheck, Thresholds
 from anonymizer.check.baseline import NOT_APPLIED, Baseline
 from anonymizer.check.issues import Issue, Reporter, Verdict
-from anonymizer.check.leftovers import remove_excused, says_nothing
+from anonymizer.check.leftovers import left_over, says_nothing
 from anonymizer.check.manifest import Excuses, Listed, Manifest
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Handled, HandledSegment, Segment
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.spans import Finding
 from anonymizer.detect.resolve import coverage, uncovered
-from anonymizer.engine.file_job import FileJob, path_parts
-from anonymizer.engine.names import NameScanner, printable
+from anonymizer.engine.names import NameScanner
+from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.outcome import FileOutcome
 from anonymizer.engine.output import file_digest, is_stream
 from anonymizer.engine.pipeline import Pipeline
+from anonymizer.engine.pool import Workers
+from anonymizer.engine.renaming import path_parts
 from anonymizer.engine.sources import STDIN, Globs, Source, find_sources
 
 _MOST_FIELDS = 30
@@ -34,7 +34,7 @@ class Gate:
     def __init__(
         self,
         pipeline: Pipeline,
-        reporter: Reporter,
+        reporter: Reporter | None,
         *,
         manifest: Manifest | None = None,
         baseline: Baseline | None = None,
@@ -46,7 +46,7 @@ class Gate:
         self.show_values = show_values
         self.verdict = Verdict(warnings=list(pipeline.detector.warnings))
         self._reporter, self._globs = reporter, Globs(pipeline.policy.include, pipeline.policy.exclude)
-        self._workers = Workers(pipeline, pipeline.policy.jobs)
+        self._workers = Workers(pipeline, pipeline.policy.jobs, Pipeline.detect)
         self._present: set[Listed] = set()
         self._folders: set[Path] = set()
         self._unscanned_fields: dict[str, None] = {}
@@ -66,7 +66,7 @@ class Gate:
         if self.tables:
             verdict.warnings += self.tables.warnings
             for name in self.tables.unmatched:
-                shown = printable(name) if self.show_values else self.names.shown_field(name)
+                shown = self.names.shown_field(name, show_values=self.show_values)
                 verdict.errors.append(
                     (None, f"no table has the column {shown}; check --quasi and --sensitive")
                 )
@@ -79,37 +79,38 @@ class Gate:
             else:
                 baseline.write()
         verdict.warnings = list(dict.fromkeys(verdict.warnings))
-        self._reporter.finish(verdict)
+        if self._reporter:
+            self._reporter.finish(verdict)
         return verdict
 
     def shown(self, path: Path) -> str:
-        return printable(path.as_posix()) if self.show_values else self.names.shown(path.as_posix())
+        return self.names.shown(path.as_posix(), show_values=self.show_values)
 
     def report(self, issue: Issue) -> None:
         self.verdict.findings[issue.label] += 1
-        self._reporter.issue(issue)
+        (self._reporter.issue if self._reporter else self.verdict.issues.append)(issue)
 
     def _check_path(self, path: Path) -> None:
         verdict = self.verdict
         is_folder, handled = path != STDIN and os.path.isdir(path), verdict.scanned + len(verdict.errors)
-        for source, scanned in scanned_ahead(find_sources([path], self._globs, thorough=True), self._workers):
+        sources = find_sources([path], self._globs, thorough=True)
+        for source, scan in scans(sources, self.names, self._workers, show_values=self.show_values):
             if self.baseline and os.path.realpath(source.path) == os.path.realpath(self.baseline.path):
                 continue
-            self._check_source(source, scanned, alone=not is_folder)
+            self._check_source(source, scan, alone=not is_folder)
         if is_folder and verdict.scanned + len(verdict.errors) == handled:
             verdict.errors.append(
                 (self.shown(path), "nothing to scan; check the path, --include and --exclude")
             )
 
-    def _check_source(self, source: Source, scanned: Scanned, *, alone: bool) -> None:
+    def _check_source(self, source: Source, scan: Scan, *, alone: bool) -> None:
         excuses = self._look_up(source, alone)
         self._check_names(source, alone)
         if source.is_empty_folder:
             return
-        scan = _FileScan(self, source, excuses)
-        scan.workers, scan.scanned = self._workers, scanned
-        outcome = scan.run()
-        if source.path == STDIN and outcome.status == "done" and not scan.has_text:
+        findings = _FileFindings(self, source, excuses)
+        outcome = scan([self.tables, findings] if self.tables else [findings])
+        if source.path == STDIN and outcome.status == "done" and not findings.has_text:
             outcome.fail("nothing to scan; check the command that feeds it")
         for issue in self.tables.end_file(complete=outcome.status == "done") if self.tables else ():
             self.report(issue)
@@ -118,14 +119,13 @@ class Gate:
     def _add(self, outcome: FileOutcome) -> None:
         verdict = self.verdict
         verdict.warnings += [warning for warning in outcome.warnings if warning not in verdict.warnings]
-        for name, treatment in outcome.fields.items():
-            if "unscanned" in treatment:
-                self._unscanned_fields[name] = None
+        self._unscanned_fields |= dict.fromkeys(outcome.unscanned_fields)
         if outcome.status != "done" or outcome.dropped_records:
             verdict.errors.append((outcome.source, f"not scanned: {outcome.reason}"))
         else:
             verdict.scanned += 1
-            self._reporter.scanned(outcome.source)
+            if self._reporter:
+                self._reporter.scanned(outcome.source)
 
     def _look_up(self, source: Source, alone: bool) -> Excuses | None:
         """Compare a file with the manifest. Nothing is excused in one that differs by as much as a byte."""
@@ -200,102 +200,88 @@ class Gate:
         return accepted
 
 
-class _MemberNames:
-    """Formats search the names of their members themselves. The gate takes that over, to apply the manifest."""
-
-    def __init__(self, scanner: NameScanner, check: Callable[[str], None]) -> None:
-        self.shown, self.shown_field, self._check = scanner.shown, scanner.shown_field, check
-
-    def find(self, name: str) -> list[Finding]:
-        self._check(name)
-        return []
-
-
-class _FileScan(FileJob):
-    """Reads one file as `run` would, and scans the names of its members too."""
+class _FileFindings(Observer):
+    """Reports what is found in one file, and in the names of its members."""
 
     def __init__(self, gate: Gate, source: Source, excuses: Excuses | None) -> None:
-        super().__init__(gate.names, source, self._check_document, show_values=gate.show_values)
         self._gate, self._excuses = gate, excuses
         self._file = gate.baseline.enter(source.path) if gate.baseline else ""
         self._locator = Locator()
         self._member_names: set[str] = set()
-        self.names = cast(NameScanner, _MemberNames(gate.names, self._check_member_name))
         self.has_text = False
 
-    def handle_member(self, name: str, source: IO[bytes], sink: IO[bytes] | None) -> None:
-        self._check_member_name(name)
-        super().handle_member(name, source, sink)
-
-    def _check_member_name(self, name: str) -> None:
+    def observe_name(self, place: Place, name: str) -> None:
+        gate = self._gate
         for part in path_parts(name):
             if part not in self._member_names:
                 self._member_names.add(part)
-                member = "!".join([*self.members, self.shown(name)])
-                self._gate.check_name(self.source.path, part, "in the member's name", member)
+                member = "!".join([*place.members, gate.names.shown(name, show_values=gate.show_values)])
+                gate.check_name(place.source.path, part, "in the member's name", member)
 
-    def _check_document(self, _: FileJob, document: Document) -> None:
+    def observe(self, place: Place, handled: Handled) -> None:
+        if handled.document.of_names:
+            return  # `observe_name` has had them whole, as the manifest lists them.
         gate = self._gate
-        self.has_text = self.has_text or any(segment.text.strip() for segment in document.segments)
-        if gate.tables:
-            gate.tables.observe(self, document)
-        if self._excuses:
-            self._excuse(document, self._excuses)
-        for segment in document.segments:
-            for finding, line, column in self._positions(segment):
-                value = segment.text[finding.start : finding.end]
-                if not says_nothing(value, finding.label, self.policy) and not gate.accepts(
+        self.has_text = self.has_text or any(result.text.strip() for result in handled)
+        for result in self._unexcused(place, handled):
+            for finding, line, column in _positions(place, result):
+                value = result.text[finding.start : finding.end]
+                if not says_nothing(value, finding.label, gate.names.pipeline.policy) and not gate.accepts(
                     self._file, finding.label, value
                 ):
-                    gate.report(self._issue(segment, finding, line, column))
+                    gate.report(self._issue(place, result.segment, finding, line, column))
 
-    @property
-    def _is_paged(self) -> bool:
-        return self.format is not None and self.format.module.startswith("pages.")
-
-    def _excuse(self, document: Document, excuses: Excuses) -> None:
-        located = list(self._locator.locate(self, document))
-        if not any(segment.findings for segment in document.segments):
-            return
+    def _unexcused(self, place: Place, handled: Handled) -> Iterable[HandledSegment]:
+        if not (excuses := self._excuses):
+            return handled
+        located = list(self._locator.locate(place, handled))
+        if not (found := sum(len(result.findings) for result in handled)):
+            return ()
         excused = [
-            list(excuses.on_page(at.segment) if self._is_paged else excuses.within(at)) for at in located
+            list(excuses.on_page(at.segment) if place.format.paged else excuses.within(at)) for at in located
         ]
-        if any(excused):
-            self._gate.verdict.excused += remove_excused(document, excused, self._pipeline.detector)
+        if not any(excused):
+            return handled
+        left = left_over(handled, excused, self._gate.names.pipeline.detector)
+        self._gate.verdict.excused += max(0, found - sum(map(len, left)))
+        return [result._replace(findings=tuple(own)) for result, own in zip(handled, left, strict=True)]
 
-    def _positions(self, segment: Segment) -> Iterator[tuple[Finding, int, int]]:
-        """Inside a field, quoting and escapes blur the columns, so there the field's own start is given."""
-        in_field = segment.field is not None and self.format is not None and self.format.has_fields
-        line, column, position = segment.line, segment.column, 0
-        for finding in segment.findings:
-            if not in_field:
-                passed, position = segment.text[position : finding.start], finding.start
-                breaks = passed.count("\n")
-                line, column = (
-                    line + breaks,
-                    len(passed) - passed.rfind("\n") if breaks else column + len(passed),
-                )
-            yield finding, line, column
-
-    def _issue(self, segment: Segment, finding: Finding, line: int, column: int) -> Issue:
-        field = self.shown_field(segment.field)
-        is_table = _TABLE.search(self.name) or (self.format and _TABLE.search(f".{self.format.name}"))
-        words = ("row", "column") if is_table else ("page" if self._is_paged else "record", "field")
+    def _issue(self, place: Place, segment: Segment, finding: Finding, line: int, column: int) -> Issue:
+        show_values = self._gate.show_values
+        field = segment.field and self._gate.names.shown_field(segment.field, show_values=show_values)
+        is_table = _TABLE.search(place.name) or _TABLE.search(f".{place.format.name}")
+        words = ("row", "column") if is_table else ("page" if place.format.paged else "record", "field")
         where = [
             f"{word} {value}" for word, value in zip(words, (segment.record, field), strict=True) if value
         ]
         return Issue(
-            self.outcome.source,
+            place.shown,
             finding.label,
             finding.rule,
             line,
             column,
-            member="!".join(self.members) or None,
+            member="!".join(place.members) or None,
             record=segment.record,
             field=field,
             start=segment.offset + finding.start,
             end=segment.offset + finding.end,
             score=finding.score,
             detail=", ".join(where) or None,
-            text=segment.text[finding.start : finding.end] if self._show_values else None,
+            text=segment.text[finding.start : finding.end] if show_values else None,
         )
+
+
+def _positions(place: Place, result: HandledSegment) -> Iterator[tuple[Finding, int, int]]:
+    """Inside a field, quoting and escapes blur the columns, so there the field's own start is given."""
+    segment = result.segment
+    in_field = segment.field is not None and place.format.has_fields
+    line, column, position = segment.line, segment.column, 0
+    for finding in result.findings:
+        if not in_field:
+            passed, position = segment.text[position : finding.start], finding.start
+            breaks = passed.count("\n")
+            line, column = (
+                line + breaks,
+                len(passed) - passed.rfind("\n") if breaks else column + len(passed),
+            )
+        yield finding, line, column

@@ -62,6 +62,11 @@ class Verdict:
         default_factory=list
     )  # A path, if there is one, and a reason.
     warnings: list[str] = field(default_factory=list)
+    issues: list[Issue] = field(default_factory=list)  # Unless a reporter took them as they came.
+
+    @property
+    def ok(self) -> bool:
+        return self.status == 0
 
     @property
     def status(self) -> int:

@@ -97,22 +97,11 @@ def check(
 ) -> None:
     """Gate a release: exit 0 if nothing is found, 1 on findings, 2 if anything went unscanned."""
     check_choice("--output-format", output_format, _FORMATS)
-    if update_baseline and baseline is None:
-        raise AnonymizerError("--update-baseline needs a file to write; add --baseline FILE")
-
-    from anonymizer.check.anonymity import Thresholds
-    from anonymizer.check.baseline import Baseline
-    from anonymizer.check.gate import Gate
-    from anonymizer.check.manifest import Manifest
     from anonymizer.check.output_formats import REPORTERS
-    from anonymizer.core.keys import Key
-    from anonymizer.engine.pipeline import Pipeline
 
-    columns = tuple(name for names in quasi or () for name in names.split(",") if name.strip())
-    has_thresholds = any(option is not None for option in (quasi or None, min_k, sensitive, min_l))
-    thresholds = Thresholds(columns, min_k, sensitive, min_l) if has_thresholds else None
-    settings = shared.policy_from(
+    anonymizer = shared.anonymizer_from(
         policy,
+        key_file,
         models=model,
         threshold=threshold,
         known=known,
@@ -124,18 +113,21 @@ def check(
         exclude=exclude,
         jobs=jobs,
     )
-    key = Key.find(key_file) if key_file or manifest or baseline else None
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        verdict = Gate(
-            manifest=Manifest(manifest, key) if manifest else None,
-            baseline=Baseline(baseline, key, update=update_baseline) if baseline else None,
-            pipeline=Pipeline(settings),
-            reporter=REPORTERS[output_format](sys.stdout),
-            thresholds=thresholds,
+        verdict = anonymizer.check(
+            paths,
+            manifest=manifest,
+            baseline=baseline,
+            update_baseline=update_baseline,
+            quasi=[name for names in quasi or () for name in names.split(",")],
+            min_k=min_k,
+            sensitive=sensitive,
+            min_l=min_l,
             show_values=show_values,
-        ).check(paths)
+            reporter=REPORTERS[output_format](sys.stdout),
+        )
     except SystemExit:
         # A library's own exit status must not pass for a verdict.
         raise AnonymizerError("a library ended the scan early; please report the command") from None

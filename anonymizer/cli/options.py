@@ -9,6 +9,7 @@ from anonymizer.policy import PRESETS, Policy, load_policy
 from anonymizer.policy.settings import check_choice
 
 if TYPE_CHECKING:
+    from anonymizer.api import Anonymizer
     from anonymizer.engine.pipeline import Pipeline
 
 _DETECTION, _RECORDS = "What to find", "Files and records"
@@ -156,6 +157,13 @@ def policy_from(source: str, **flags: Any) -> Policy:
     )
     check_choice("--format", policy.format, FORMATS)
     return policy
+
+
+def anonymizer_from(source: str, key_file: Path | None = None, **flags: Any) -> "Anonymizer":
+    policy = policy_from(source, **flags)
+    from anonymizer.api import Anonymizer
+
+    return Anonymizer(policy, key_file=key_file)
 
 
 def pipeline_from(source: str, key_file: Path | None = None, **flags: Any) -> "Pipeline":

@@ -7,7 +7,6 @@ import typer
 
 from anonymizer.cli import options as shared
 from anonymizer.cli.messages import plural, say
-from anonymizer.core.keys import Key
 
 EXAMPLES = """Examples:
 
@@ -40,16 +39,9 @@ def restore(
     overwrite: shared.OverwriteOption = False,
 ) -> None:
     """Put the originals back in place of tags, fakes and encrypted values. Noise is not reversible."""
-    from anonymizer.batch.restore import restore_file
-
-    restorer = restore_file(
-        input or Path("-"),
-        None if output == Path("-") else output,
-        Key.find(key_file) or Key.generate(throwaway=True),
-        vault,
-        format=format,
-        protected=[key_file] if key_file else [],
-        overwrite=overwrite,
+    anonymizer = shared.anonymizer_from("default", key_file, models=["none"], vault=vault, format=format)
+    restorer = anonymizer.restore_file(
+        input or "-", None if output == Path("-") else output, overwrite=overwrite
     )
     for note in restorer.notes:
         say(f"warning: {note}")

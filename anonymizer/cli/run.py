@@ -77,10 +77,9 @@ def run(
     noise_option: noisy.TuningOption = None,
 ) -> None:
     """De-identify files, folders or standard input."""
-    from anonymizer.batch.run import rewrite_paths
     from anonymizer.cli.progress_bar import progress_bar
 
-    pipeline = shared.pipeline_from(
+    anonymizer = shared.anonymizer_from(
         policy,
         key_file,
         mode=mode,
@@ -111,12 +110,10 @@ def run(
         ),
     )
     with progress_bar(shown=output not in (None, Path("-")) or not sys.stdout.isatty()) as watch:
-        summary = rewrite_paths(
-            pipeline,
+        summary = anonymizer.run(
             inputs or [],
             None if output == Path("-") else output,
             reports=report or [],
-            protected=[path for path in (key_file, Path(policy)) if path and path.is_file()],
             overwrite=overwrite,
             resume=resume,
             watch=watch,

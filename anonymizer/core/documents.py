@@ -1,16 +1,17 @@
-"""What formats hand to the pipeline, and what the pipeline fills in."""
+"""What formats hand to a handler, and what they get back."""
 
 import dataclasses
-from collections import Counter
+import operator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from anonymizer.core.spans import Edit, Finding, apply_edits
 
 
-@dataclass(slots=True, repr=False)
+@dataclass(slots=True, repr=False, eq=False)
 class Segment:
-    """A piece of text with its place."""
+    """A piece of text with its place. Its format fills it in, and no handler changes it."""
 
     text: str
     record: int | None = None
@@ -24,19 +25,16 @@ class Segment:
     column: int = 1
 
     # For a block of a longer text: where it starts in the input and in the output, and the text around it.
-    # Where an identifier runs on into `after`, the pipeline moves its remainder into `text`.
     offset: int = 0
     output_offset: int = 0
     before: str = ""
     after: str = ""
 
-    findings: list[Finding] = dataclasses.field(default_factory=list)
-    near_misses: list[Finding] = dataclasses.field(default_factory=list)
-    edits: list[Edit] = dataclasses.field(default_factory=list)
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return Segment, _values_of(self)
 
-    @property
-    def output(self) -> str:
-        return apply_edits(self.text, self.edits) if self.edits else self.text
+
+_values_of = operator.attrgetter(*(field.name for field in dataclasses.fields(Segment)))
 
 
 @dataclass(slots=True, repr=False)
@@ -47,7 +45,73 @@ class Document:
     subject: str | None = None  # Whose record this is.
     continues: bool = False  # True for a later block of the document handled just before.
     origin: Any = None  # Whatever the format needs to write the document back. The pipeline never reads it.
+    of_names: bool = False  # True where the segments are parts of members' names, not content.
 
-    warnings: list[str] = dataclasses.field(default_factory=list)
-    events: Counter[str] = dataclasses.field(default_factory=Counter)  # Things to count in the report.
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return Document, (self.segments, self.subject, self.continues, None, self.of_names)
+
+
+class Notice(NamedTuple):
+    """Something to tell the user. It quotes no content."""
+
+    message: str
+    counted: bool = False  # True for an event that the report counts, and False for a warning.
+
+
+class HandledSegment(NamedTuple):
+    """Where an identifier ran on into the text after a block, `segment` is a longer copy that holds all of it."""
+
+    segment: Segment
+    findings: tuple[Finding, ...] = ()
+    near_misses: tuple[Finding, ...] = ()
+    edits: tuple[Edit, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return self.segment.text
+
+    @property
+    def output(self) -> str:
+        return apply_edits(self.segment.text, self.edits) if self.edits else self.segment.text
+
+    def reaching(self, end: int) -> "HandledSegment":
+        segment = self.segment
+        if (overrun := end - len(segment.text)) <= 0:
+            return self
+        text, after = segment.text + segment.after[:overrun], segment.after[overrun:]
+        return self._replace(segment=dataclasses.replace(segment, text=text, after=after))
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Handled:
+    """A handler's result. Iterate over it for all segments in order, or look one up."""
+
+    document: Document
+    results: Mapping[Segment, HandledSegment]
+    notices: tuple[Notice, ...] = ()
     noised_words: int = 0
+
+    @classmethod
+    def unchanged(cls, document: Document) -> "Handled":
+        return cls(document, {segment: HandledSegment(segment) for segment in document.segments})
+
+    @classmethod
+    def of_findings(cls, segment: Segment, findings: Iterable[Finding], subject: str | None) -> "Handled":
+        """For identifiers that were found by other means than the detector."""
+        return cls(Document([segment], subject), {segment: HandledSegment(segment, tuple(findings))})
+
+    def __iter__(self) -> Iterator[HandledSegment]:
+        return iter(self.results.values())
+
+    def __getitem__(self, segment: Segment) -> HandledSegment:
+        """Text that was not in the document raises KeyError, so that it cannot be written unscanned."""
+        return self.results[segment] if segment.text else self.results.get(segment, HandledSegment(segment))
+
+    @property
+    def only(self) -> HandledSegment:
+        (result,) = self
+        return result
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(notice.message for notice in self.notices if not notice.counted))

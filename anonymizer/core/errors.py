@@ -11,3 +11,7 @@ class InputError(AnonymizerError):
 
 class DetectorError(InputError):
     """A detector failed or ran out of time, so the document was not fully scanned."""
+
+
+class StopReading(BaseException):
+    """An observer has seen enough. It is no error, so no format catches it on its way to the driver."""

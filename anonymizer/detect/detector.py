@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Document, Handled, HandledSegment, Notice, Segment
 from anonymizer.core.errors import AnonymizerError, DetectorError
 from anonymizer.core.labels import ALL_LABELS, KEPT_BY_DEFAULT
 from anonymizer.core.spans import Finding
@@ -74,6 +74,16 @@ class _Scan:
                     finding if (start, end) == (finding.start, finding.end) else finding.at(start, end),
                 )
 
+    def result(self, findings: list[Finding], near_misses: list[Finding]) -> HandledSegment:
+        """`findings` are placed already, and `near_misses` are still in the view."""
+        result = HandledSegment(self.segment, tuple(findings)).reaching(findings[-1].end if findings else 0)
+        if not near_misses:
+            return result
+        self.segment = result.segment
+        hidden = coverage(len(result.text), ((f.start, f.end) for f in findings))
+        misses = (miss for _, miss in self.placed(near_misses) if hidden.find(1, miss.start, miss.end) < 0)
+        return result._replace(near_misses=tuple(misses))
+
 
 class Detector:
     def __init__(self, policy: Policy, presidio_recognizers: Sequence[Any] = ()) -> None:
@@ -110,10 +120,14 @@ class Detector:
         whole = Finding(0, len(value), "ID", 1.0, "")
         return self._allowed is not None and not any(self._allowed.remove_from(Text(value), [whole]))
 
-    def scan(self, document: Document, memory: DocumentMemory) -> None:
-        """Fill in the findings of each segment, in order and apart."""
+    def find(self, text: str) -> tuple[Finding, ...]:
+        """The findings in a text that stands alone."""
+        return self.scan(Document([Segment(text)]), DocumentMemory()).only.findings
+
+    def scan(self, document: Document, memory: DocumentMemory) -> Handled:
+        """The findings of each segment, in order and apart."""
         try:
-            self._scan(document, memory)
+            return self._scan(document, memory)
         except AnonymizerError:
             raise
         except Exception as error:
@@ -122,7 +136,7 @@ class Detector:
                 f"a detector failed ({type(error).__name__}), so nothing was passed on"
             ) from None
 
-    def _scan(self, document: Document, memory: DocumentMemory) -> None:
+    def _scan(self, document: Document, memory: DocumentMemory) -> Handled:
         scans = [
             _Scan(segment, document.subject)
             for segment in document.segments
@@ -137,8 +151,6 @@ class Detector:
             )
             if scan.segment.label:
                 memory.record.learn(scan.text, proposal.findings)
-            if proposal.foreign and language.WARNING not in document.warnings:
-                document.warnings.append(language.WARNING)
         placed = [
             (scan, *pair)
             for scan, proposal in zip(scans, proposals, strict=True)
@@ -147,21 +159,17 @@ class Detector:
         entities = memory.entities.assign(
             [(f.label, scan.text.text[f.start : f.end]) for scan, f, _ in placed]
         )
-        for (scan, _, finding), entity in zip(placed, entities, strict=True):
-            segment = scan.segment
-            segment.findings.append(
-                Finding(finding.start, finding.end, finding.label, finding.score, finding.rule, entity)
+        found: dict[Segment, list[Finding]] = {}
+        for (scan, _, f), entity in zip(placed, entities, strict=True):
+            found.setdefault(scan.segment, []).append(
+                Finding(f.start, f.end, f.label, f.score, f.rule, entity)
             )
-            if (overrun := finding.end - len(segment.text)) > 0:
-                segment.text, segment.after = segment.text + segment.after[:overrun], segment.after[overrun:]
+        results = {segment: HandledSegment(segment) for segment in document.segments}
         for scan, proposal in zip(scans, proposals, strict=True):
-            if proposal.near_misses:
-                hidden = coverage(len(scan.segment.text), ((f.start, f.end) for f in scan.segment.findings))
-                scan.segment.near_misses = [
-                    miss
-                    for _, miss in scan.placed(proposal.near_misses)
-                    if hidden.find(1, miss.start, miss.end) < 0
-                ]
+            if (segment := scan.segment) in found or proposal.near_misses:
+                results[segment] = scan.result(found.get(segment, []), proposal.near_misses)
+        is_foreign = any(proposal.foreign for proposal in proposals)
+        return Handled(document, results, (Notice(language.WARNING),) * is_foreign)
 
     def _labelled(self, scan: _Scan) -> _Proposal:
         text = scan.text.text

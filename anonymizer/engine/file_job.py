@@ -1,24 +1,23 @@
-"""Takes one file through its format and the pipeline. `run`, `detect` and `check` all come through here."""
+"""Takes one file through its format and a handler. Every command that reads files comes through here."""
 
 import contextlib
 import hmac
-import os
-import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, cast
 
-from anonymizer.batch.handled import Handled, digest_of, handle_in_place, weight
-from anonymizer.batch.pool import Workers
-from anonymizer.batch.shared_records import SharedRecords
-from anonymizer.core.documents import Document
+from anonymizer.core.documents import Document, Handled
 from anonymizer.core.errors import AnonymizerError, InputError
 from anonymizer.core.spans import Finding
 from anonymizer.core.streams import peek, steady
-from anonymizer.engine.names import NameScanner, Renamer, printable
+from anonymizer.engine.names import NameScanner, printable
+from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.outcome import FileOutcome
-from anonymizer.engine.output import DISK_FULL, DigestingSink
-from anonymizer.engine.pipeline import DocumentState
+from anonymizer.engine.output import DISK_FULL, DigestingSink, OpenSink
+from anonymizer.engine.pipeline import DocumentState, Handler
+from anonymizer.engine.pool import Workers
+from anonymizer.engine.renaming import Renamer, path_parts, replaced_spans
+from anonymizer.engine.shared_records import SharedRecords, handle_record, weight
 from anonymizer.engine.sources import STDIN, Source, subject_in_path
 from anonymizer.formats.common.description import Format
 from anonymizer.formats.common.fields import FieldSelection
@@ -28,74 +27,49 @@ MAX_NESTED_FILES = 8
 _MAX_DESCRIBED_FIELDS = 1000
 _LINE_FORMATS = ("text", "jsonl")
 
-# Receives each document once it is handled. The job can de-identify the names of its fields.
-Observer = Callable[["FileJob", Document], None]
-OpenSink = Callable[[], contextlib.AbstractContextManager[IO[bytes]]]
-
-
-def path_parts(name: str) -> tuple[str, ...]:
-    return tuple(part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))
-
-
-def _replaced_spans(old: str, findings: list[Finding], new: str) -> list[tuple[int, int]]:
-    """Where the replacements stand in a new name: between the pieces of the old name that were kept."""
-    starts, ends = [0, *(f.end for f in findings)], [*(f.start for f in findings), len(old)]
-    *kept, last = (old[start:end] for start, end in zip(starts, ends, strict=True))
-    if not kept or not new.startswith(kept[0]):
-        return []
-    # The renamer may have added a counter, and a format may have changed the extension.
-    tail, extension = os.path.splitext("_" + last)
-    ending = re.search(re.escape(tail[1:]) + r"(?:~\d+)?" + (r"\.\w+\Z" if extension else r"\Z"), new)
-    if ending is None:
-        return []
-    spans, start = [], len(kept[0])
-    for piece in kept[1:]:
-        # A fake of several words can hold the separator too, so a bare one is taken to lie inside it.
-        if any(map(str.isalnum, piece)):
-            if (end := new.find(piece, start)) < 0:
-                return []
-            spans.append((start, end))
-            start = end + len(piece)
-    return [*spans, (start, ending.start())]
-
 
 class FileJob:
-    """The `Job` that formats see."""
+    """The `Job` that formats see. With `workers`, `handle_each` shares out the records of a large file."""
 
     def __init__(
-        self, names: NameScanner, source: Source, observe: Observer, *, show_values: bool = False
+        self,
+        handler: Handler,
+        observers: Sequence[Observer],
+        names: NameScanner,
+        source: Source,
+        *,
+        workers: Workers | None = None,
+        show_values: bool = False,
+        keep_names: bool = False,
     ) -> None:
-        self.names, self._pipeline = names, names.pipeline
-        self._observe, self._show_values = observe, show_values
+        self._handler, self._observers, self._names, self._workers = handler, observers, names, workers
+        self._show_values, self._keep_names = show_values, keep_names
         self._state = DocumentState()
         self._renamer = Renamer(names)
         self._subjects_seen: set[bool] = set()  # For each record, whether it had a subject.
         self._described: set[str] = set()
-        self._rewrite = self._has_records = False
-        self.source = source
-        self.name = source.path.name
-        self.policy = self._pipeline.policy
-        self._subject = subject_in_path(self.policy, source.path)
-        self.fields = FieldSelection(self.policy.only_fields)
-        self.members: list[str] = []  # The shown names of the attachments or archive members now open.
-        self.format: Format | None = None  # Of the file or member being read.
-        # Members count from 1 as they are opened. One that fails gives its number back, as the output lacks it.
-        self.member_number = self._members_opened = 0
-        self.workers: Workers | None = None  # With these, `handle_each` shares out a large file's records.
-        self.scanned: dict[bytes, Handled] = {}  # What a worker has found in this file already.
+        self._has_records = False
+        self._members_opened = 0
         self._sharing: SharedRecords | None = None
         self._input: IO[bytes] | None = None
+        self.policy = names.pipeline.policy
+        self._subject = subject_in_path(self.policy, source.path)
+        self.fields = FieldSelection(self.policy.only_fields)
         self.outcome = FileOutcome("")
-        self.outcome.source = self.shown(str(source.path))
+        self.outcome.source = self._shown(str(source.path))
+        self._place = Place(source, self.outcome.source, source.path.name, FORMATS["text"], "")
+
+    @property
+    def name(self) -> str:
+        return self._place.name
 
     @property
     def bytes_read(self) -> int:
         """0 for a pipe."""
         return self._input.tell() if self._input and not self._input.closed else 0
 
-    def shown(self, path: str) -> str:
-        """A path as it may be printed."""
-        return self._revealed(printable(path), self.names.shown(path))
+    def _shown(self, path: str) -> str:
+        return self._revealed(printable(path), self._names.shown(path))
 
     def _revealed(self, name: str, concealed: str) -> str:
         if not self._show_values:
@@ -107,15 +81,14 @@ class FileJob:
     def shown_field(self, field: str | None) -> str | None:
         if field is None:
             return None
-        return self._revealed(printable(field), self.names.shown_field(field))
+        return self._revealed(printable(field), self._names.shown_field(field))
 
     def run(self, open_sink: OpenSink | None = None) -> FileOutcome:
         """Read the file, and rewrite it if there is a sink. A failure is recorded, not raised."""
-        outcome, source = self.outcome, self.source
+        outcome, source = self.outcome, self._place.source
         if source.skipped:
             outcome.status, outcome.reason = "skipped", source.skipped
             return outcome
-        self._rewrite = open_sink is not None
         try:
             if source.problem:
                 raise InputError(source.problem)
@@ -126,9 +99,7 @@ class FileJob:
                 self._input = stream if source.size and stream.seekable() else None
                 by_line = self.policy.line_buffered
                 sink = DigestingSink(stack.enter_context(open_sink()), at_once=by_line) if open_sink else None
-                self._process(
-                    source.path.name, steady(stream, by_line=by_line), cast("IO[bytes] | None", sink)
-                )
+                self.process(steady(stream, by_line=by_line), cast("IO[bytes] | None", sink))
                 outcome.digest = sink.digest() if sink else None
                 self._require_selected_fields()
             if outcome.output:
@@ -147,9 +118,10 @@ class FileJob:
             outcome.fail(f"could not be processed ({type(error).__name__}); check that it is not damaged")
         return outcome
 
-    def _process(self, name: str, source: IO[bytes], sink: IO[bytes] | None) -> None:
-        chosen, source = self._choose(name, source, self.policy.format)
-        chosen.process(self._opened(chosen, source), sink, self)
+    def process(self, source: IO[bytes], sink: IO[bytes] | None) -> None:
+        """As `run`, for streams that are open already. A failure is raised."""
+        chosen, source = self._choose(self.name, source, self.policy.format)
+        chosen.process(source, sink, self)
 
     def handle_unpacked(self, name: str, source: IO[bytes], sink: IO[bytes] | None) -> None:
         chosen, source = self._choose(
@@ -163,10 +135,10 @@ class FileJob:
         FORMATS[format].process(source, sink, self)
 
     def _choose(self, name: str, source: IO[bytes], forced: str | None) -> tuple[Format, IO[bytes]]:
-        self.name = name
         head, source = peek(source)
-        chosen = choose_format(name, head, None if self.members else forced)
-        self.format, self.outcome.format = chosen, self.outcome.format or chosen.name
+        chosen = choose_format(name, head, None if self._place.members else forced)
+        self.outcome.format = self.outcome.format or chosen.name
+        self._place = self._place._replace(name=name, format=chosen, outer_format=self.outcome.format)
         if self.policy.only_fields and not chosen.has_fields and head.strip():
             raise InputError(
                 f"--field does not apply to {chosen.name}; drop it, or name the format with --format"
@@ -177,10 +149,6 @@ class FileJob:
             )
         return chosen, source
 
-    def _opened(self, chosen: Format, source: IO[bytes]) -> IO[bytes]:
-        """Lets a subclass see a file or member before its format reads it."""
-        return source
-
     def _require_selected_fields(self) -> None:
         if self._has_records and self.fields.unmatched:
             missing = ", ".join(str(self.shown_field(name)) for name in self.fields.unmatched)
@@ -188,51 +156,43 @@ class FileJob:
         if self.policy.subject_field and self._subjects_seen == {False}:
             raise InputError("no record has the field that --subject-field names; check it")
 
-    def handle(self, document: Document) -> None:
+    def handle(self, document: Document) -> Handled:
         self._receive_all()
         if not document.continues:
             self._state = DocumentState()
         document.subject = document.subject or self._subject
-        if self.scanned and not document.continues and (found := self.scanned.get(digest_of(document))):
-            found.fill_in(document)
-        else:
-            handle_in_place(self._pipeline, document, self._state, self._rewrite)
-        self._record(document)
+        self._record(handled := handle_record(self._handler, document, self._state))
+        return handled
 
-    def _record(self, document: Document) -> None:
-        outcome = self.outcome
+    def _record(self, handled: Handled) -> None:
+        outcome, document = self.outcome, handled.document
         self._has_records = True
         if any(segment.record and segment.field for segment in document.segments[:1]):
             self._subjects_seen.add(document.subject is not None)
-        outcome.counts.update(finding.label for segment in document.segments for finding in segment.findings)
-        outcome.events.update(document.events)
-        self._state.noised_words += document.noised_words
+        outcome.counts.update(finding.label for result in handled for finding in result.findings)
+        self._state.noised_words += handled.noised_words
         outcome.most_noised_words = max(outcome.most_noised_words, self._state.noised_words)
-        for warning in document.warnings:
-            self.warn(warning)
-        self._observe(self, document)
+        for notice in handled.notices:
+            (self.count if notice.counted else self.warn)(notice.message)
+        for observer in self._observers:
+            observer.observe(self._place, handled)
 
-    def handle_each(self, documents: Iterable[Document]) -> Iterator[Document]:
-        workers, source, work = self.workers, iter(documents), 0
+    def handle_each(self, documents: Iterable[Document]) -> Iterator[Handled]:
         # The records of a member would overtake those of the file around it.
-        may_share = not (self.members or self.scanned or self.policy.line_buffered)
+        workers = None if self._place.members or self.policy.line_buffered else self._workers
+        source, work = iter(documents), 0
         for document in source:
-            self.handle(document)
-            yield document
-            if (
-                workers
-                and may_share
-                and workers.expect(max(work := work + weight(document), self.source.size))
-            ):
-                self._sharing = SharedRecords(workers, self._subject, self._rewrite, self._record_shared)
+            yield self.handle(document)
+            if workers and workers.expect(max(work := work + weight(document), self._place.source.size)):
+                self._sharing = SharedRecords(workers, self._subject, self._record_shared)
                 try:
                     yield from self._sharing.handle_each(source, work)
                 finally:
                     self._sharing = None
 
-    def _record_shared(self, document: Document) -> None:
+    def _record_shared(self, handled: Handled) -> None:
         self._state.noised_words = 0
-        self._record(document)
+        self._record(handled)
 
     def _receive_all(self) -> None:
         """Observers must see the records that are out with workers before anything that follows them."""
@@ -241,23 +201,34 @@ class FileJob:
 
     def handle_member(self, name: str, source: IO[bytes], sink: IO[bytes] | None) -> None:
         self._receive_all()
-        if len(self.members) >= MAX_NESTED_FILES:
+        self._announce(name)
+        state, outer, opened, shown = self._state, self._place, self._members_opened, self._shown(name)
+        if len(outer.members) >= MAX_NESTED_FILES:
             raise InputError(
                 f"files are nested deeper than the limit of {MAX_NESTED_FILES}; unpack them first"
             )
-        outer, opened = (self._state, self.name, self.format, self.member_number), self._members_opened
-        self.member_number = self._members_opened = opened + 1
-        self.members.append(self.shown(name))
+        self._members_opened += 1
+        self._place = outer._replace(
+            name=name,
+            members=(*outer.members, shown),
+            concealed_members=(*outer.concealed_members, self._names.shown(name)),
+            member_number=self._members_opened,
+        )
         try:
-            self._process(name, source, sink)
+            self.process(source, sink)
         except InputError as error:
             self._members_opened = opened
-            raise InputError(f"{self.members[-1]}: {error}") from None
+            raise InputError(f"{shown}: {error}") from None
         finally:
-            self.members.pop()
-            self._state, self.name, self.format, self.member_number = outer
+            self._state, self._place = state, outer
+
+    def _announce(self, name: str) -> None:
+        for observer in self._observers:
+            observer.observe_name(self._place, name)
 
     def rename(self, name: str) -> str:
+        if self._keep_names:
+            return name
         parts = path_parts(name) or ("unnamed",)
         renamed = self._renamer.rename(parts, self._subject)
         self._note_renaming(parts, renamed)
@@ -265,18 +236,24 @@ class FileJob:
 
     def _note_renaming(self, parts: tuple[str, ...], renamed: str) -> None:
         for old, new in zip(reversed(parts), reversed(renamed.split("/")), strict=False):
-            if old != new and (spans := _replaced_spans(old, self.names.find(old), new)):
+            if old != new and (spans := replaced_spans(old, self._names.find(old), new)):
                 self.outcome.renamed[new] = spans
+
+    def note_encoding(self, name: str, *, has_mark: bool) -> None:
+        if self.outcome.format == "text":
+            self.outcome.encoding = name, has_mark
 
     def pseudonym(self, value: str) -> str:
         self.outcome.has_links = True
-        key = self._pipeline.link_key.derive("links")
+        key = self._names.pipeline.link_key.derive("links")
         return hmac.new(key, value.encode("utf-8", "surrogatepass"), "sha256").hexdigest()
 
-    def describe_field(self, field: str, treatment: str) -> None:
+    def describe_field(self, field: str, treatment: str, *, scanned: bool = True) -> None:
         if field not in self._described and len(self._described) < _MAX_DESCRIBED_FIELDS:
             self._described.add(field)
-            self.outcome.fields[str(self.shown_field(field))] = treatment
+            self.outcome.fields[shown := str(self.shown_field(field))] = treatment
+            if not scanned:
+                self.outcome.unscanned_fields.append(shown)
 
     def reject_record(self, message: str) -> None:
         if self.policy.on_error != "skip":
@@ -288,7 +265,8 @@ class FileJob:
         self.outcome.reason = self.outcome.reason or reason
 
     def findings_in_name(self, name: str) -> list[Finding]:
-        return self.names.find(name)
+        self._announce(name)
+        return self._names.find(name)
 
     def warn(self, message: str) -> None:
         if (message := self.outcome.conceal(message)) not in self.outcome.warnings:

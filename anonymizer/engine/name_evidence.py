@@ -2,12 +2,10 @@
 
 import re
 
-from anonymizer.core.documents import Document, Segment
 from anonymizer.core.encoding import TextReader
 from anonymizer.core.errors import InputError
 from anonymizer.core.labels import ID_LABELS
 from anonymizer.core.spans import Finding
-from anonymizer.detect.detector import DocumentMemory
 from anonymizer.detect.ner.lexicon import fold, load_lexicon
 from anonymizer.detect.resolve import resolve
 from anonymizer.engine.names import NameScanner, without_extension
@@ -36,10 +34,9 @@ def _head(source: Source) -> str:
 def _label_in(content: str, token: str, names: NameScanner) -> str | None:
     mentions = re.finditer(rf"(?i)(?<![^\W_]){re.escape(token)}(?![^\W_])", content)
     for _, mention in zip(range(_MENTIONS), mentions, strict=False):
-        segment = Segment(content[max(0, mention.start() - _CONTEXT) : mention.end() + _CONTEXT])
-        names.pipeline.detector.scan(Document([segment]), DocumentMemory())
-        for finding in segment.findings:
-            is_mentioned = fold(token) in fold(segment.text[finding.start : finding.end])
+        around = content[max(0, mention.start() - _CONTEXT) : mention.end() + _CONTEXT]
+        for finding in names.pipeline.detector.find(around):
+            is_mentioned = fold(token) in fold(around[finding.start : finding.end])
             if is_mentioned and finding.label in (ID_LABELS if token.isdigit() else ("PERSON",)):
                 return finding.label
     return None

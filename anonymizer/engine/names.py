@@ -1,40 +1,33 @@
-"""De-identifies the names of files, folders and fields."""
+"""Finds identifiers in the names of files, folders and fields."""
 
-import dataclasses
-import os
 import re
 from bisect import bisect_right
 from functools import lru_cache
 
-from anonymizer.core.documents import Document, Segment
 from anonymizer.core.spans import Finding
-from anonymizer.detect.detector import DocumentMemory
 from anonymizer.detect.hints import label_for_field
 from anonymizer.detect.ner.lexicon import CITY, FIRST_NAME, SURNAME, load_lexicon
-from anonymizer.detect.phrases import phrase_key
 from anonymizer.detect.resolve import resolve
 from anonymizer.detect.rules.dates import MONTHS
 from anonymizer.detect.rules.rule import one_of
 from anonymizer.detect.text import LETTERS
-from anonymizer.engine.pipeline import DocumentState, Pipeline
+from anonymizer.engine.pipeline import Pipeline
 from anonymizer.formats.registry import FORMATS
 
 _KNOWN_EXTENSIONS = {extension for entry in FORMATS.values() for extension in entry.extensions}
 # Any three letters are taken for an extension, but for a domain's ending. A longer one could be a surname.
-_EXTENSION = re.compile(
+EXTENSION = re.compile(
     r"(?<=.)(?:\.(?:txt|csv|tsv|jsonl?|ndjson|log|xml|hl7|tar)(?=\.\w+\Z))?"
     rf"(?:\.(?!(?:com|org|net|edu|gov|uk)\Z)[a-z]\w{{0,2}}|{one_of(frozenset(_KNOWN_EXTENSIONS))}|\.yaml|\.toml)\Z",
     re.IGNORECASE,
 )
 _DATE_WITH_UNDERSCORES = re.compile(r"(?<!\d)(?:(?:19|20)\d\d_\d\d?_\d\d?|\d\d?_\d\d?_(?:19|20)\d\d)(?!\d)")
 _JOINER = re.compile(r"_|(?<=[^\W\d_])[-+.](?=[^\W_])|(?<=\d)[-+.](?=[^\W\d_])")
-_WORD_START = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])(?<!Mac)|(?<=[A-Za-z]{4})(?=\d)")
+WORD_START = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])(?<!Mac)|(?<=[A-Za-z]{4})(?=\d)")
 _SPLIT_NUMBER = re.compile(r"(?<![^\W_])\d[\d-]{0,11}(?:[./]\d[\d-]{0,11}){1,5}")
 _ADDRESS = re.compile(r"(?<![^\s_])[^\s_]+@[^\s_]+")
 _LONG_NUMBER = re.compile(r"(?<!\d)(?!000)\d{6,}")
 _NOT_NAMES = MONTHS | {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
-_UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
-_LONGEST_NAME_BYTES = 240
 
 
 def printable(text: str) -> str:
@@ -44,10 +37,10 @@ def printable(text: str) -> str:
 
 def without_extension(name: str) -> str:
     is_email = re.search(r"@[^.]*\.\w+\Z", name)
-    return name if is_email else _EXTENSION.sub("", name)
+    return name if is_email else EXTENSION.sub("", name)
 
 
-def _with_dashed_dates(name: str) -> str:
+def with_dashed_dates(name: str) -> str:
     return _DATE_WITH_UNDERSCORES.sub(lambda date: date[0].replace("_", "-"), name)
 
 
@@ -77,10 +70,10 @@ class NameScanner:
 
     def _find(self, name: str) -> list[Finding]:
         stem = self._own_tag.sub(lambda tag: " " * len(tag[0]), without_extension(name))
-        spaced = list(_JOINER.sub(" ", _with_dashed_dates(stem)))
+        spaced = list(_JOINER.sub(" ", with_dashed_dates(stem)))
         for address in _ADDRESS.finditer(stem):
             spaced[address.start() : address.end()] = address[0]
-        splits = [split.start() + n for n, split in enumerate(_WORD_START.finditer(stem))]
+        splits = [split.start() + n for n, split in enumerate(WORD_START.finditer(stem))]
         for split in splits:
             spaced.insert(split, " ")
         text = "".join(spaced)
@@ -98,10 +91,9 @@ class NameScanner:
         ]
 
     def _detect(self, text: str) -> list[Finding]:
-        segment = Segment(text)
-        self.pipeline.detector.scan(Document([segment]), DocumentMemory())
+        findings = self.pipeline.detector.find(text)
         # Out of context the model takes many a plain word for a name.
-        return [f for f in segment.findings if f.rule != "model" or not _is_plain(text[f.start : f.end])]
+        return [f for f in findings if f.rule != "model" or not _is_plain(text[f.start : f.end])]
 
     def _listed(self, text: str) -> list[Finding]:
         findings = [
@@ -124,8 +116,10 @@ class NameScanner:
             if policy.action_for(f.label) != "keep" and not self._allowed(text[f.start : f.end])
         ]
 
-    def shown(self, path: str) -> str:
+    def shown(self, path: str, *, show_values: bool = False) -> str:
         """A path or a field's name as it may be printed. Its tags have no numbers, so they need no state."""
+        if show_values:
+            return printable(path)
         parts = re.split(r"([/\\])", self._without_split_numbers(path))
         for index, part in enumerate(parts):
             if index > 1 and parts[index - 2] in ("home", "Users") and part:
@@ -135,9 +129,9 @@ class NameScanner:
                     parts[index] = parts[index][: finding.start] + finding.label + parts[index][finding.end :]
         return printable("".join(parts))
 
-    def shown_field(self, path: str) -> str:
-        if "@" in path:
-            return self.shown(path)
+    def shown_field(self, path: str, *, show_values: bool = False) -> str:
+        if show_values or "@" in path:
+            return self.shown(path, show_values=show_values)
         keys = self._without_split_numbers(path).split(".")
         return ".".join(key if key.isalpha() and label_for_field(key) else self.shown(key) for key in keys)
 
@@ -161,58 +155,3 @@ def _is_plain(text: str) -> bool:
         entry = load_lexicon()[words[0]]
         return entry.is_ordinary_word or (len(words[0]) < 5 and not entry.lists) or len(words[0]) < 3
     return all(load_lexicon()[word].is_ordinary_word for word in words) and not _could_be_names(text)
-
-
-class Renamer:
-    """Gives new relative paths that differ from one another, even where a file system ignores case."""
-
-    def __init__(self, scanner: NameScanner) -> None:
-        self._scanner = scanner
-        self._state = DocumentState()
-        self._folders: dict[tuple[str, ...], str] = {(): ""}
-        self._taken: dict[str, int] = {}
-
-    def unnamed(self, parts: tuple[str, ...]) -> tuple[str, ...]:
-        """The parts of a path that have no new name yet."""
-        return tuple(part for n, part in enumerate(parts, 1) if parts[:n] not in self._folders)
-
-    def rename(self, parts: tuple[str, ...], subject: str | None = None) -> str:
-        """A date in a name moves as the subject's other dates do."""
-        folder = parts[:-1]
-        if folder not in self._folders:
-            self._folders[folder] = self.rename(folder, subject) + "/"
-        name = self._replaced(parts[-1], subject)
-        extension = match[0] if (match := _EXTENSION.search(name)) else ""
-        stem = os.fsencode(name.removesuffix(extension))[:_LONGEST_NAME_BYTES].decode(errors="ignore")
-        path = plain = self._folders[folder] + stem + extension
-        while path.casefold() in self._taken:
-            self._taken[plain.casefold()] += 1
-            path = f"{self._folders[folder]}{stem}~{self._taken[plain.casefold()]}{extension}"
-        self._taken[path.casefold()] = 1
-        return path
-
-    def _replaced(self, name: str, subject: str | None) -> str:
-        findings = self._scanner.find(name)
-        if not findings:
-            return name
-        pipeline = self._scanner.pipeline
-        spaced = _with_dashed_dates(name).replace("_", " ")
-        entities = self._state.memory.entities.assign(
-            [(f.label, phrase_key(_WORD_START.sub(" ", name[f.start : f.end]))) for f in findings]
-        )
-        segment = Segment(
-            spaced,
-            findings=[dataclasses.replace(f, entity=e) for f, e in zip(findings, entities, strict=True)],
-        )
-        pipeline.replacer.replace(Document([segment], subject), self._state.numbering)
-        for edit in reversed(segment.edits):
-            # Stars and gaps make poor file names, and brackets mean something to a shell.
-            readable = edit.action not in ("mask", "redact", "encrypt") or edit.finding is None
-            new = (
-                edit.replacement
-                if readable or edit.finding is None
-                else self._state.numbering.tag(edit.finding)
-            )
-            new = _UNSAFE_IN_NAMES.sub("-", new.strip("[]"))
-            name = name[: edit.start] + (new if " " in name else new.replace(" ", "_")) + name[edit.end :]
-        return name

@@ -19,8 +19,10 @@ class FileOutcome:
     counts: Counter[str] = field(default_factory=Counter)
     events: Counter[str] = field(default_factory=Counter)
     fields: dict[str, str] = field(default_factory=dict)
+    unscanned_fields: list[str] = field(default_factory=list)  # Those that were copied unread.
     warnings: list[str] = field(default_factory=list)
     most_noised_words: int = 0
+    encoding: tuple[str, bool] | None = None  # Of a text file, and whether it has a byte order mark.
     has_links: bool = False  # Whether the output depends on the pipeline's `link_key`.
     disk_full: bool = False
     # Each new name of a file, folder or member that holds replacements, and where in it they stand.
@@ -63,6 +65,7 @@ class Summary:
     counts: Counter[str] = field(default_factory=Counter)
     events: Counter[str] = field(default_factory=Counter)
     fields: dict[str, str] = field(default_factory=dict)
+    unscanned_fields: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
     most_noised_words: int = 0
 
@@ -80,5 +83,6 @@ class Summary:
         self.counts.update(outcome.counts)
         self.events.update(outcome.events)
         self.fields.update(outcome.fields)
+        self.unscanned_fields.update(outcome.unscanned_fields)
         self.warnings += [warning for warning in outcome.warnings if warning not in self.warnings]
         self.most_noised_words = max(self.most_noised_words, outcome.most_noised_words)

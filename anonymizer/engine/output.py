@@ -7,8 +7,9 @@ import io
 import itertools
 import os
 import secrets
+import sys
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
@@ -16,6 +17,8 @@ from anonymizer.core.errors import AnonymizerError
 from anonymizer.engine.sources import PARTIAL_SUFFIX, STDIN, UNFINISHED
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
+
+OpenSink = Callable[[], contextlib.AbstractContextManager[IO[bytes]]]
 
 
 def _partial_prefix(path: Path) -> str:
@@ -38,6 +41,11 @@ def atomic_file(path: Path) -> Iterator[IO[bytes]]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def sink_opener(path: Path | None) -> OpenSink:
+    """Without a path, standard output."""
+    return lambda: atomic_file(path) if path else contextlib.nullcontext(sys.stdout.buffer)
 
 
 def partials_of(path: Path) -> list[Path]:

@@ -1,11 +1,11 @@
 """The path of one document: detect, replace, add noise."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Document, Handled, HandledSegment
 from anonymizer.core.keys import Key
 from anonymizer.core.spans import Edit
 from anonymizer.detect.detector import Detector, DocumentMemory
@@ -24,6 +24,14 @@ class DocumentState:
     memory: DocumentMemory = field(default_factory=DocumentMemory)
     numbering: Numbering = field(default_factory=Numbering)
     noised_words: int = 0
+
+
+# Takes a document, and gives a frozen result: `Pipeline.detect`, `Pipeline.rewrite`, `Restorer.restore` or `read_only`.
+Handler = Callable[[Document, DocumentState], Handled]
+
+
+def read_only(document: Document, state: DocumentState) -> Handled:
+    return Handled.unchanged(document)
 
 
 class Pipeline:
@@ -71,18 +79,22 @@ class Pipeline:
             ]
         return []
 
-    def handle(self, document: Document, state: DocumentState, *, rewrite: bool) -> None:
-        self.detector.scan(document, state.memory)
-        if not rewrite:
-            return
-        self.replacer.replace(document, state.numbering)
-        if self._noise:
-            document.noised_words = sum(
-                _add_noise(s, self._noise) for s in document.segments if s.prose and s.scan
-            )
+    def detect(self, document: Document, state: DocumentState) -> Handled:
+        return self.detector.scan(document, state.memory)
+
+    def rewrite(self, document: Document, state: DocumentState) -> Handled:
+        handled = self.replacer.replace(self.detect(document, state), state.numbering)
+        if self._noise is None:
+            return handled
+        results, total = dict(handled.results), 0
+        for segment in document.segments:
+            if segment.prose and segment.scan:
+                results[segment], words = _with_noise(results[segment], self._noise)
+                total += words
+        return replace(handled, results=results, noised_words=total)
 
 
-def _add_noise(segment: Segment, noise: "Noise") -> int:
+def _with_noise(segment: HandledSegment, noise: "Noise") -> tuple[HandledSegment, int]:
     """Rewrite each stretch between replacements as one edit, so that edits do not show which words changed."""
     starts = [0, *(edit.end for edit in segment.edits)]
     ends = [*(edit.start for edit in segment.edits), len(segment.text)]
@@ -97,5 +109,4 @@ def _add_noise(segment: Segment, noise: "Noise") -> int:
         if following:
             edits.append(replace(following, output_start=position))
             position += len(following.replacement)
-    segment.edits = edits
-    return words
+    return segment._replace(edits=tuple(edits)), words

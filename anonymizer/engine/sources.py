@@ -10,6 +10,7 @@ from pathlib import Path
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.policy import Policy
 
+NOTHING_SELECTED = "no file matches; check --include and --exclude"
 STDIN = Path("-")
 PARTIAL_SUFFIX = ".anonymizer-partial"
 UNFINISHED = ".anonymizer-unfinished"

@@ -4,17 +4,15 @@ import contextlib
 import datetime
 import numbers
 import warnings
-from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from anonymizer.api import Anonymizer
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Document, HandledSegment, Segment
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.extras import require
-from anonymizer.engine.names import NameScanner
-from anonymizer.engine.pipeline import DocumentState, Pipeline
-from anonymizer.formats.common.fields import FieldSelection, field_matches
+from anonymizer.formats.common.fields import field_matches
+from anonymizer.formats.common.job import Job
 from anonymizer.formats.records.columns import SAMPLE_ROWS, Column, Columns
 from anonymizer.formats.records.field_names import distinct_name, name_segment
 from anonymizer.formats.records.json_syntax import NUMBER
@@ -22,35 +20,6 @@ from anonymizer.formats.records.typed_values import date_segment, new_date
 
 if TYPE_CHECKING:
     from pandas import DataFrame  # type: ignore[import-untyped, unused-ignore]
-
-
-class FrameHost:
-    """Stands where a file's job would, and gathers what the command line prints."""
-
-    def __init__(self, pipeline: Pipeline, fields: Sequence[str]) -> None:
-        self.pipeline, self.policy = pipeline, pipeline.policy
-        self.fields = FieldSelection(fields or self.policy.only_fields)
-        self._names = NameScanner(pipeline)
-        self.treatments: dict[str, str] = {}
-        self.events: Counter[str] = Counter()
-        self.warnings = dict.fromkeys([*pipeline.detector.warnings, *pipeline.prepare_to_rewrite()])
-
-    def handle(self, document: Document) -> None:
-        self.pipeline.handle(document, DocumentState(), rewrite=True)
-        self.events.update(document.events)
-        self.warnings |= dict.fromkeys(document.warnings)
-
-    def describe_field(self, field: str, treatment: str) -> None:
-        self.treatments[self._names.shown_field(field)] = treatment
-
-    def shown_field(self, field: str | None) -> str | None:
-        return field and self._names.shown_field(field)
-
-    def warn(self, message: str) -> None:
-        self.warnings[message] = None
-
-    def count(self, event: str) -> None:
-        self.events[event] += 1
 
 
 def _text(value: Any) -> str:
@@ -65,8 +34,8 @@ def _text(value: Any) -> str:
 class _Values:
     """A column, or a level of the index."""
 
-    def __init__(self, values: Any, name: str, field: str, columns: Columns, host: FrameHost) -> None:
-        self._original, self._host = values, host
+    def __init__(self, values: Any, name: str, field: str, columns: Columns, job: Job) -> None:
+        self._original, self._job = values, job
         self._values, self._missing = values.tolist(), values.isna().tolist()
         self._changed = False
         sample = [
@@ -81,12 +50,12 @@ class _Values:
         if self._missing[row]:
             return self.column.segment("", row + 1)
         if isinstance(value, datetime.date):
-            return date_segment(self.column, value.isoformat(), self._host.policy, row + 1, 1, 1)
+            return date_segment(self.column, value.isoformat(), self._job.policy, row + 1, 1, 1)
         segment = self.column.segment(_text(value), row + 1)
         segment.prose &= isinstance(value, str)
         return segment
 
-    def update(self, row: int, segment: Segment) -> None:
+    def update(self, row: int, segment: HandledSegment) -> None:
         value, text = self._values[row], segment.output
         new: Any = text
         if isinstance(value, datetime.date) and (date := new_date(segment)):
@@ -94,7 +63,7 @@ class _Values:
         elif isinstance(value, numbers.Number) and NUMBER.fullmatch(text):
             new = int(text) if text.lstrip("-").isdecimal() else float(text)
         elif not isinstance(value, str):
-            self._host.count("values turned into strings")
+            self._job.count("values turned into strings")
         self._values[row], self._changed = new, True
 
     def output(self, pandas: Any) -> Any:
@@ -117,12 +86,12 @@ class _Values:
         return pandas.array(self._values, dtype=object)
 
 
-def _renamed(labels: Sequence[Any], host: FrameHost) -> list[Any]:
+def _renamed(labels: Sequence[Any], job: Job) -> list[Any]:
     parts = {part: None for label in labels for part in (label if isinstance(label, tuple) else [label])}
     segments = {part: name_segment(_text(part), None, None) for part in parts if part is not None}
-    host.handle(Document(list(segments.values())))
+    handled = job.handle(Document(list(segments.values())))
     taken = {segment.text.casefold() for segment in segments.values()}
-    new = {part: distinct_name(segment.output, taken) for part, segment in segments.items() if segment.edits}
+    new = {part: distinct_name(handled[s].output, taken) for part, s in segments.items() if handled[s].edits}
     return [tuple(new.get(p, p) for p in x) if isinstance(x, tuple) else new.get(x, x) for x in labels]
 
 
@@ -139,8 +108,8 @@ def anonymize_frame(
     The copy's `attrs["anonymizer"]` says how each column was treated.
     """
     pandas = require("pandas", "pandas")
-    host = FrameHost((anonymizer or Anonymizer())._pipeline, [fields] if isinstance(fields, str) else fields)
-    columns = Columns(host, rewriting=True)
+    job = (anonymizer or Anonymizer()).record_job(fields)
+    columns = Columns(job, rewriting=True)
     # Consecutive record numbers become a range too, but one with a name.
     has_index = not isinstance(frame.index, pandas.RangeIndex) or frame.index.name is not None
     levels = [frame.index.get_level_values(n) for n in range(frame.index.nlevels)] if has_index else []
@@ -151,23 +120,23 @@ def anonymize_frame(
         name = ".".join(_text(part) for part in parts if part is not None)
         field = f"{name}[{n + 1}]" if name in taken else name or "index"
         taken.add(name)
-        series.append(_Values(values, name or "index", field, columns, host))
+        series.append(_Values(values, name or "index", field, columns, job))
     subjects = [
         n
         for n, values in enumerate(series)
         if (field_matches(subject_field, values.column.field) if subject_field else values.column.is_subject)
     ]
-    if missing := host.fields.unmatched or ([subject_field] if subject_field and not subjects else []):
-        raise AnonymizerError(f"the frame has no column {host.shown_field(missing[0])}; check its name")
+    if missing := job.fields.unmatched or ([subject_field] if subject_field and not subjects else []):
+        raise AnonymizerError(f"the frame has no column {job.shown_field(missing[0])}; check its name")
 
     for row in range(len(frame)):
         segments = [values.segment(row) for values in series]
-        host.handle(Document(segments, (segments[subjects[0]].text.strip() or None) if subjects else None))
-        for values, segment in zip(series, segments, strict=True):
+        subject = (segments[subjects[0]].text.strip() or None) if subjects else None
+        for values, segment in zip(series, job.handle(Document(segments, subject)), strict=True):
             if segment.edits:
                 values.update(row, segment)
 
-    names = _renamed([*labels, *frame.columns.names], host)
+    names = _renamed([*labels, *frame.columns.names], job)
     kept = [n for n, values in enumerate(series) if not values.column.dropped]
     in_index, in_body = [n for n in kept if n < len(levels)], [n for n in kept if n >= len(levels)]
     result = pandas.DataFrame(
@@ -185,7 +154,7 @@ def anonymize_frame(
     elif not has_index:
         result.index = frame.index.copy()
     columns.warn_of_unused_rules()
-    for message in host.warnings:
+    for message in job.outcome.warnings:
         warnings.warn(message, stacklevel=2)
-    result.attrs = {"anonymizer": {"fields": host.treatments, "events": dict(host.events)}}
+    result.attrs = {"anonymizer": {"fields": job.outcome.fields, "events": dict(job.outcome.events)}}
     return result

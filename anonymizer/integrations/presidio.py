@@ -8,11 +8,7 @@ from presidio_analyzer import AnalysisExplanation, EntityRecognizer, RecognizerR
 from presidio_anonymizer.entities import InvalidParamError
 from presidio_anonymizer.operators import Operator, OperatorType
 
-from anonymizer.api import Anonymizer
-from anonymizer.core.documents import Document, Segment
-from anonymizer.core.spans import Finding
-from anonymizer.replace.replacer import Numbering
-from anonymizer.vault.recorder import record_text
+from anonymizer.api import Anonymizer, Result
 
 __all__ = ["AnonymizerOperator", "AnonymizerRecognizer"]
 
@@ -22,9 +18,7 @@ class AnonymizerRecognizer(EntityRecognizer):  # type: ignore[misc]
 
     def __init__(self, anonymizer: Anonymizer | None = None, *, supported_language: str = "en") -> None:
         self._anonymizer = anonymizer or Anonymizer()
-        pipeline = self._anonymizer._pipeline
-        hidden = [label for label in pipeline.detector.labels if pipeline.policy.action_for(label) != "keep"]
-        super().__init__(sorted(hidden), supported_language=supported_language)
+        super().__init__(self._anonymizer.labels, supported_language=supported_language)
 
     def load(self) -> None:
         """The `Anonymizer` has loaded its models already."""
@@ -62,19 +56,10 @@ class AnonymizerOperator(Operator):  # type: ignore[misc]
             raise InvalidParamError(f"unknown parameter {unknown[0]!a}; give settings to the Anonymizer")
 
     def operate(self, text: str, params: dict[str, Any]) -> str:
-        if not text:
-            return text
-        pipeline, label = params["anonymizer"]._pipeline, params["entity_type"]
-        segment = Segment(text, findings=[Finding(0, len(text), label, 1.0, "presidio", entity=1)])
-        subject = params.get("subject")
-        document = Document([segment], None if subject is None else str(subject))
-        messages = pipeline.prepare_to_rewrite()
-        pipeline.replacer.replace(document, Numbering())
-        for message in messages + document.warnings:
+        anonymizer, label, subject = params["anonymizer"], params["entity_type"], params.get("subject")
+        result: Result = anonymizer.replace(text, label, subject=None if subject is None else str(subject))
+        for message in result.warnings:
             warnings.warn(message, stacklevel=1)
-        if vault := pipeline.policy.vault:
-            record_text(vault, pipeline.key, text, segment.output, segment.edits)
-        elif segment.edits[0].action == "tag":
-            # Values come one at a time, so counting would make everybody number 1.
-            return f"[{label}]"
-        return segment.output
+        # Values come one at a time, so counting would make everybody number 1.
+        is_counted = text and result.edits[0].action == "tag" and not anonymizer.policy.vault
+        return f"[{label}]" if is_counted else result.text

@@ -19,8 +19,7 @@ class _Component:
 
         self._spans_key, self._settings = spans_key, settings
         self._anonymizer = Anonymizer(**settings)
-        pipeline = self._anonymizer._pipeline
-        for message in pipeline.detector.warnings + pipeline.prepare_to_rewrite():
+        for message in self._anonymizer.warnings:
             warnings.warn(message, stacklevel=1)
         for name in ("anonymized", "anonymizer_subject"):
             if not Doc.has_extension(name):

@@ -14,13 +14,11 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from anonymizer.api import Anonymizer
-from anonymizer.core.documents import Document
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.extras import require
 from anonymizer.core.keys import ENVIRONMENT_VARIABLE
-from anonymizer.engine.pipeline import Pipeline
+from anonymizer.formats.common.job import Job
 from anonymizer.formats.records.columns import SAMPLE_ROWS, Column, Columns
-from anonymizer.integrations.pandas import FrameHost
 from anonymizer.policy import load_policy
 
 if TYPE_CHECKING:
@@ -30,39 +28,16 @@ __all__ = ["anonymize_frame"]
 
 # Spark's own batches are of 10,000 rows, whose findings would all be held at once.
 _ROWS_AT_ONCE = 1000
-_PIPELINES_HELD = 4
+_ANONYMIZERS_HELD = 4
 _KEY_REMEDY = f"put the key at key_file on every machine, or in each one's {ENVIRONMENT_VARIABLE}"
 
 # Spark reuses its Python workers, so these outlive a task.
-_pipelines: dict[str, Pipeline] = {}
-
-
-class _Partition(FrameHost):
-    """Counts what is found in the rows."""
-
-    def __init__(self, pipeline: Pipeline) -> None:
-        super().__init__(pipeline, ())
-        self.rows = 0
-        self.counts: Counter[str] = Counter()
-
-    def handle_each(self, documents: Iterable[Document]) -> Iterator[Document]:
-        for document in documents:
-            self.handle(document)
-            self.rows += 1
-            self.counts.update(finding.label for segment in document.segments for finding in segment.findings)
-            yield document
-
-
-class _Sample(_Partition):
-    """Lets the columns be decided without the cost of scanning the rows, which are not written."""
-
-    def handle_each(self, documents: Iterable[Document]) -> Iterator[Document]:
-        return iter(documents)
+_anonymizers: dict[str, Anonymizer] = {}
 
 
 class _DecidedColumns(Columns):
-    def __init__(self, host: _Partition, decided: dict[str, Column]) -> None:
-        super().__init__(host, rewriting=True)
+    def __init__(self, job: Job, decided: dict[str, Column]) -> None:
+        super().__init__(job, rewriting=True)
         self._by_driver = decided
 
     def get(self, field: str, key: str, sample: Iterable[str] = (), parent: str = "") -> Column:
@@ -80,15 +55,14 @@ class _LastTally:
         return tallies
 
 
-def _table(schema: Any, host: Any) -> Any:
+def _table(schema: Any, job: Job) -> Any:
     from anonymizer.formats.records.parquet import ArrowRows
 
-    return ArrowRows(SimpleNamespace(schema_arrow=schema), host, rewriting=True)
+    return ArrowRows(SimpleNamespace(schema_arrow=schema), job, rewriting=True)
 
 
-def _key_digest(pipeline: Pipeline) -> bytes | None:
-    """Tells two keys apart, and opens nothing."""
-    return pipeline.key.derive_for_checks("spark") if pipeline.policy.needs_key else None
+def _key_id(anonymizer: Anonymizer) -> str | None:
+    return anonymizer.key_id if anonymizer.policy.needs_key else None
 
 
 @contextlib.contextmanager
@@ -109,28 +83,28 @@ class _Task:
     """All that is pickled and sent to the executors."""
 
     settings: dict[str, Any]
-    key_digest: bytes | None
+    key_id: str | None
     names: list[str]
     columns: dict[str, Column]
     tallies: Any
     call: str = field(default_factory=lambda: uuid.uuid4().hex)
 
-    def _pipeline(self) -> Pipeline:
-        if self.call not in _pipelines:
+    def _anonymizer(self) -> Anonymizer:
+        if self.call not in _anonymizers:
             try:
-                pipeline = Anonymizer(**self.settings)._pipeline
+                anonymizer = Anonymizer(**self.settings)
             except AnonymizerError as error:
                 raise AnonymizerError(f"on an executor: {error}") from None
-            if _key_digest(pipeline) != self.key_digest:
+            if _key_id(anonymizer) != self.key_id:
                 raise AnonymizerError(f"an executor lacks the driver's key, or has another; {_KEY_REMEDY}")
-            if len(_pipelines) >= _PIPELINES_HELD:
-                del _pipelines[next(iter(_pipelines))]
-            _pipelines[self.call] = pipeline
-        return _pipelines[self.call]
+            if len(_anonymizers) >= _ANONYMIZERS_HELD:
+                del _anonymizers[next(iter(_anonymizers))]
+            _anonymizers[self.call] = anonymizer
+        return _anonymizers[self.call]
 
     def rewrite(self, batches: Iterable[Any]) -> Iterator[Any]:
         """The last column of each batch is the number of its partition."""
-        host, table, number = _Partition(self._pipeline()), None, None
+        job, table, number, count = self._anonymizer().record_job(), None, None, 0
         for batch in batches:
             for start in range(0, batch.num_rows, _ROWS_AT_ONCE):
                 number = batch.columns[-1][0].as_py()
@@ -141,18 +115,19 @@ class _Task:
                 )
                 with _failing_without_values(f"partition {number}"):
                     if table is None:
-                        table = _table(rows.schema, host)
-                        table.columns = _DecidedColumns(host, self.columns)
+                        table = _table(rows.schema, job)
+                        table.columns = _DecidedColumns(job, self.columns)
                     rewritten = table.handle(rows)
+                count += rows.num_rows
                 yield rewritten
         if number is not None:
-            self.tallies.add({number: (host.rows, host.counts, host.events, list(host.warnings))})
+            self.tallies.add({number: (count, job.outcome.counts, job.outcome.events, job.outcome.warnings)})
 
 
-def _refuse_what_cannot_work(frame: "DataFrame", pipeline: Pipeline) -> None:
-    if pipeline.policy.vault:
+def _refuse_what_cannot_work(frame: "DataFrame", anonymizer: Anonymizer) -> None:
+    if anonymizer.policy.vault:
         raise AnonymizerError('executors cannot share a vault; for a way back, use mode="encrypt"')
-    if pipeline.policy.needs_key and pipeline.key.throwaway:
+    if anonymizer.policy.needs_key and not anonymizer.key_id:
         raise AnonymizerError(f"this mode needs a key from `anonymizer keygen FILE`; {_KEY_REMEDY}")
     if frame.isStreaming:
         raise AnonymizerError("a stream has no first rows to judge its columns by; call this in foreachBatch")
@@ -164,7 +139,7 @@ def _refuse_what_cannot_work(frame: "DataFrame", pipeline: Pipeline) -> None:
         raise AnonymizerError(f"the key is in Spark's configuration, which gets logged; {_KEY_REMEDY}")
 
 
-def _decide(frame: "DataFrame", host: _Sample) -> tuple[dict[str, Column], Any]:
+def _decide(frame: "DataFrame", job: Job) -> tuple[dict[str, Column], Any]:
     """How each column is treated, and the schema of the output."""
     from pyspark.sql.pandas.types import from_arrow_schema
 
@@ -175,8 +150,8 @@ def _decide(frame: "DataFrame", host: _Sample) -> tuple[dict[str, Column], Any]:
     with _failing_without_values("the frame"):
         schema = pa.schema(column.with_nullable(True) for column in frame.limit(0).toArrow().schema)
         sample = pa.RecordBatch.from_pylist([row.asDict(recursive=True) for row in first] or [{}], schema)
-        table = _table(schema, host)
-        output = from_arrow_schema(table.handle(sample).schema, prefer_timestamp_ntz=True)
+        table = _table(schema, job)
+        output = from_arrow_schema(table.handle(sample, scan=False).schema, prefer_timestamp_ntz=True)
     # The keys of a map are data, so what lies under each is decided where it is met.
     columns = {
         leaf.path: table.columns.get(leaf.path, leaf.key)
@@ -184,11 +159,11 @@ def _decide(frame: "DataFrame", host: _Sample) -> tuple[dict[str, Column], Any]:
         for leaf in leaves(array, range(len(array)), name, name)
         if not leaf.is_key and leaf.map_keys is None
     }
-    missing, subject = host.fields.unmatched, host.policy.subject_field
+    missing, subject = job.fields.unmatched, job.policy.subject_field
     if subject and not any(column.is_subject for column in columns.values()):
         missing.append(subject)
     if missing:
-        raise AnonymizerError(f"the frame has no column {host.shown_field(missing[0])}; check its name")
+        raise AnonymizerError(f"the frame has no column {job.shown_field(missing[0])}; check its name")
     table.columns.warn_of_unused_rules()
     return columns, output.toNullable()
 
@@ -211,18 +186,18 @@ def anonymize_frame(
         only_fields=(fields,) if isinstance(fields, str) else tuple(fields),
         subject_field=subject_field,
     )
-    pipeline = Anonymizer(**settings)._pipeline
-    _refuse_what_cannot_work(frame, pipeline)
-    host = _Sample(pipeline)
-    columns, schema = _decide(frame, host)
-    for message in host.warnings:
+    anonymizer = Anonymizer(**settings)
+    _refuse_what_cannot_work(frame, anonymizer)
+    job = anonymizer.record_job()
+    columns, schema = _decide(frame, job)
+    for message in job.outcome.warnings:
         warnings.warn(message, stacklevel=2)
     context: Any = frame.sparkSession.sparkContext
     tallies = context.accumulator({}, _LastTally())
-    task = _Task(settings, _key_digest(pipeline), frame.columns, columns, tallies)
+    task = _Task(settings, _key_id(anonymizer), frame.columns, columns, tallies)
 
     def audit() -> dict[str, Any]:
-        rows, counts, events, messages = 0, Counter[str](), Counter[str](), set(host.warnings)
+        rows, counts, events, messages = 0, Counter[str](), Counter[str](), set(job.outcome.warnings)
         for own_rows, own_counts, own_events, own_messages in list(tallies.value.values()):
             rows += own_rows
             counts.update(own_counts)
@@ -232,7 +207,7 @@ def anonymize_frame(
             "rows": rows,
             "counts": dict(counts),
             "events": dict(events),
-            "fields": dict(host.treatments),
+            "fields": dict(job.outcome.fields),
             "warnings": sorted(messages),
         }
 

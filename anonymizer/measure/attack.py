@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from anonymizer.api import Anonymizer
 from anonymizer.core.errors import AnonymizerError
+from anonymizer.engine.pipeline import Pipeline
+from anonymizer.engine.texts import handle_text
 from anonymizer.measure.attack_classifier import (
     Estimate,
     count_features,
@@ -27,6 +28,7 @@ from anonymizer.noise.tagged import rewrite_tagged
 from anonymizer.noise.vector_files import vocabulary_for
 from anonymizer.noise.vocabulary import bundled_vocabulary
 from anonymizer.noise.words import normalized_words
+from anonymizer.policy import load_policy
 from anonymizer.policy.noise import NoiseSettings
 
 
@@ -109,8 +111,8 @@ class Attacker:
         texts = self.texts
         results = [self.attack(texts, "original")]
         if deidentify:
-            tagger = Anonymizer(mode="tag")
-            texts = [tagger.anonymize(text).text for text in texts]
+            tagger = Pipeline(load_policy())
+            texts = [handle_text(tagger.rewrite, text).only.output for text in texts]
             results.append(self.attack(texts, "de-identified"))
         for stage in stages:
             results.append(

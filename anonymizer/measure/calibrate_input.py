@@ -1,12 +1,14 @@
 """Collects the text that noise would see in a user's files: their prose, without its identifiers."""
 
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from anonymizer.core.documents import Document
-from anonymizer.core.errors import AnonymizerError, InputError
+from anonymizer.core.documents import Handled
+from anonymizer.core.errors import AnonymizerError, StopReading
 from anonymizer.engine.file_job import FileJob
 from anonymizer.engine.names import NameScanner
+from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.pipeline import Pipeline
 from anonymizer.engine.sources import find_sources
 from anonymizer.policy import load_policy
@@ -15,27 +17,28 @@ from anonymizer.policy import load_policy
 _ENOUGH_CHARACTERS = 120_000
 
 
+class _Stretches(Observer):
+    def __init__(self) -> None:
+        self.texts: list[str] = []
+        self._length = 0
+
+    def observe(self, place: Place, handled: Handled) -> None:
+        for result in (result for result in handled if result.segment.prose):
+            starts = [0, *(finding.end for finding in result.findings)]
+            ends = [*(finding.start for finding in result.findings), len(result.text)]
+            self.texts.extend(result.text[start:end] for start, end in zip(starts, ends, strict=True))
+            self._length += len(result.text)
+        if self._length >= _ENOUGH_CHARACTERS:
+            raise StopReading
+
+
 def read_sample(path: Path, fields: Sequence[str] = ()) -> str:
     """The start of a file, a folder or standard input, read as `run` reads it under the default policy."""
-    stretches: list[str] = []
-    length = 0
-
-    def collect(job: FileJob, document: Document) -> None:
-        nonlocal length
-        for segment in (segment for segment in document.segments if segment.prose):
-            starts = [0, *(finding.end for finding in segment.findings)]
-            ends = [*(finding.start for finding in segment.findings), len(segment.text)]
-            stretches.extend(segment.text[start:end] for start, end in zip(starts, ends, strict=True))
-            length += len(segment.text)
-        if length >= _ENOUGH_CHARACTERS:
-            # Failing the file is the one way to stop its format from reading on.
-            raise InputError("enough was read")
-
-    names = NameScanner(Pipeline(load_policy("default", only_fields=tuple(fields))))
-    for source in find_sources([path]):
-        outcome = FileJob(names, source, collect).run()
-        if length >= _ENOUGH_CHARACTERS:
-            break
-        if outcome.status == "failed":
-            raise AnonymizerError(f"{outcome.source}: {outcome.reason}")
-    return " ".join(stretches)
+    stretches, pipeline = _Stretches(), Pipeline(load_policy("default", only_fields=tuple(fields)))
+    names = NameScanner(pipeline)
+    with contextlib.suppress(StopReading):
+        for source in find_sources([path]):
+            outcome = FileJob(pipeline.detect, [stretches], names, source).run()
+            if outcome.status == "failed":
+                raise AnonymizerError(f"{outcome.source}: {outcome.reason}")
+    return " ".join(stretches.texts)

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from anonymizer.batch.run import scan_paths
-from anonymizer.core.documents import Document
-from anonymizer.engine.file_job import FileJob
+from anonymizer.batch.scan import read_paths
+from anonymizer.core.documents import Handled
+from anonymizer.engine.names import NameScanner
+from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.outcome import Summary
-from anonymizer.engine.pipeline import DocumentState, Pipeline
+from anonymizer.engine.pipeline import Pipeline
 
 PASSAGE = 1200
 _FEWEST_WORDS = 4
@@ -28,16 +29,6 @@ class Sample:
     available: int
     running_text: bool  # False where the files hold only short values.
     summary: Summary
-
-
-class _ReadOnly(Pipeline):
-    """Finds nothing, so that only the sample pays for detection. File names are still de-identified."""
-
-    def __init__(self, pipeline: Pipeline) -> None:
-        vars(self).update(vars(pipeline))
-
-    def handle(self, document: Document, state: DocumentState, *, rewrite: bool) -> None:
-        pass
 
 
 class _Reservoir:
@@ -65,6 +56,21 @@ def _passages(text: str) -> Iterator[str]:
         start = end
 
 
+@dataclass(repr=False)
+class _Sampler(Observer):
+    running: _Reservoir
+    short: _Reservoir
+
+    def observe(self, place: Place, handled: Handled) -> None:
+        for segment in handled.document.segments:
+            # A field that is hidden whole, or kept whole, says nothing about the detector.
+            if segment.scan and segment.prose and not segment.label:
+                for text in _passages(segment.text):
+                    if count := len(text.split(maxsplit=_FEWEST_WORDS)):
+                        reservoir = self.running if count >= _FEWEST_WORDS else self.short
+                        reservoir.offer(Passage(text, segment.hint, handled.document.subject))
+
+
 def draw_sample(
     pipeline: Pipeline,
     inputs: Sequence[Path],
@@ -73,18 +79,10 @@ def draw_sample(
     *,
     show_values: bool = False,
 ) -> Sample:
-    running, short = _Reservoir(size, generator), _Reservoir(size, generator)
-
-    def observe(job: FileJob, document: Document) -> None:
-        for segment in document.segments:
-            # A field that is hidden whole, or kept whole, says nothing about the detector.
-            if segment.scan and segment.prose and not segment.label:
-                for text in _passages(segment.text):
-                    if count := len(text.split(maxsplit=_FEWEST_WORDS)):
-                        reservoir = running if count >= _FEWEST_WORDS else short
-                        reservoir.offer(Passage(text, segment.hint, document.subject))
-
-    summary = scan_paths(_ReadOnly(pipeline), inputs, observe, show_values=show_values)
+    # Only the sample pays for detection. File names are still de-identified.
+    sampler = _Sampler(_Reservoir(size, generator), _Reservoir(size, generator))
+    summary = read_paths(NameScanner(pipeline), inputs, [sampler], show_values=show_values)
+    running, short = sampler.running, sampler.short
     chosen = running if running.seen else short
     generator.shuffle(chosen.kept)
     return Sample(chosen.kept, chosen.seen, chosen is running, summary)

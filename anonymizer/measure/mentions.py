@@ -2,11 +2,10 @@
 
 import re
 
-from anonymizer.core.documents import Document
 from anonymizer.core.spans import Finding
 from anonymizer.detect.rules.rule import words
-from anonymizer.engine.pipeline import DocumentState, Pipeline
-from anonymizer.formats.common.text import handle_blocks
+from anonymizer.engine.pipeline import Pipeline
+from anonymizer.engine.texts import handle_text
 
 WORD = re.compile(r"[^\W_]+")
 _YEAR = re.compile(r"1\d{3}|20\d\d")
@@ -49,15 +48,6 @@ def findings_in(
     pipeline: Pipeline, text: str, warnings: list[str], hint: str | None = None, subject: str | None = None
 ) -> list[Finding]:
     """What `run` would find in a document of this text. New warnings are added to `warnings`."""
-    state = DocumentState()
-
-    def handle(document: Document) -> None:
-        document.segments[0].hint = hint
-        pipeline.handle(document, state, rewrite=False)
-        warnings.extend([warning for warning in document.warnings if warning not in warnings])
-
-    return [
-        finding.at(block.offset + finding.start, block.offset + finding.end)
-        for block in handle_blocks([text], handle, subject)
-        for finding in block.findings
-    ]
+    handled = handle_text(pipeline.detect, text, subject, hint)
+    warnings.extend([warning for warning in handled.warnings if warning not in warnings])
+    return list(handled.only.findings)

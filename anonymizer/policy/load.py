@@ -24,6 +24,8 @@ def load_policy(source: "str | Path | Policy" = "default", **overrides: Any) -> 
     """
     policy = source if isinstance(source, Policy) else _build(Policy, *_read(source), place="")
     changes = {name: value for name, value in overrides.items() if value is not None and value != ()}
+    if not isinstance(source, Policy) and source not in PRESETS:
+        changes["source"] = Path(source)
     for name in changes.keys() & {"known", "allow", "known_values", "allow_values", "exclude"}:
         changes[name] = getattr(policy, name) + changes[name]
     return dataclasses.replace(policy, **changes)
@@ -61,7 +63,7 @@ def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def _build(kind: Any, table: dict[str, Any], folder: Path, place: str) -> Any:
-    hints = typing.get_type_hints(kind)
+    hints = {key: hint for key, hint in typing.get_type_hints(kind).items() if key != "source"}
     for key in table.keys() - hints.keys():
         known = [*hints, "extends", "version"] if kind is Policy else hints
         raise AnonymizerError(f"policy: unknown key {place}{key!a}; {suggestion(key, known)}")

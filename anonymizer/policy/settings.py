@@ -88,6 +88,7 @@ class CustomPattern:
 @dataclass(frozen=True, repr=False)
 class Policy:
     name: str = "default"
+    source: Path | None = field(default=None, compare=False)  # The policy file. It is no key of one.
 
     models: tuple[str, ...] = ("default",)
     threshold: float | None = None  # None leaves it to each model.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from typing import Any
 
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Handled, HandledSegment, Notice, Segment
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.keys import Key
 from anonymizer.core.spans import Edit, Finding
@@ -22,17 +22,20 @@ from anonymizer.replace.tags import CountedTags, KeyedTags, keyed_hash
 from anonymizer.replace.words import whole_number
 from anonymizer.replace.written_date import read_date
 
-ONE_SHIFT = (
+ONE_SHIFT = Notice(
     "dates without a subject all move by the same number of days, so one known date reveals them all; "
     "name the subject with --subject-field, or subject_pattern in the policy"
 )
-NO_SUBJECT = (
+NO_SUBJECT = Notice(
     'scope = "subject" met documents without a subject, and gave each its own fakes; check --subject-field'
 )
-CLASH = "names tagged because their fake clashed with another person in the document"
-UNREAD_DATE = "dates tagged because they could not be read, or could show an age over 89"
-GUESSED_ORDER = (
-    "dates in fields whose day-month order came from the locale (date_order in the policy sets it)"
+CLASH = Notice("names tagged because their fake clashed with another person in the document", counted=True)
+UNREAD_DATE = Notice(
+    "dates tagged because they could not be read, or could show an age over 89", counted=True
+)
+GUESSED_ORDER = Notice(
+    "dates in fields whose day-month order came from the locale (date_order in the policy sets it)",
+    counted=True,
 )
 
 
@@ -47,16 +50,16 @@ class Numbering(CountedTags):
 class _Context:
     """The keys of one document's scope, and what has been learnt of its people and dates."""
 
-    def __init__(self, replacer: "Replacer", document: Document) -> None:
+    def __init__(self, replacer: "Replacer", handled: Handled) -> None:
         self._replacer, policy = replacer, replacer.policy
-        subject = whole_number((document.subject or "").strip().casefold())
+        subject = whole_number((handled.document.subject or "").strip().casefold())
         self._subject = f"subject {subject}" if subject else ""
         if policy.scope == "key":
             self._scope = ""
         elif policy.scope == "subject" and subject:
             self._scope = self._subject
         else:
-            content = "\0".join([subject, *(segment.text for segment in document.segments)])
+            content = "\0".join([subject, *(result.text for result in handled)])
             self._scope = f"document {hashlib.sha256(utf8(content)).hexdigest()}"
         self.lacks_subject = policy.scope == "subject" and not subject
         self.shares_shift = not self._subject and not self._scope
@@ -119,39 +122,42 @@ class Replacer:
     def _surrogates_within(self, scope: str) -> Surrogates:
         return Surrogates(self.keyed.within(scope), self._pools, self.locale)
 
-    def replace(self, document: Document, numbering: Numbering) -> None:
-        """Fill in the edits of each segment."""
-        context = self._studied(document, numbering) if self._needs_context else None
-        for segment in document.segments:
-            growth = 0
-            for finding in segment.findings:
+    def replace(self, handled: Handled, numbering: Numbering) -> Handled:
+        """Add an edit for each finding."""
+        context = self._studied(handled, numbering) if self._needs_context else None
+        results, notices = dict(handled.results), list(handled.notices)
+        if context and context.lacks_subject and any(result.findings for result in handled):
+            notices.append(NO_SUBJECT)
+        for given, result in handled.results.items():
+            if not result.findings:
+                continue
+            segment, growth, edits = result.segment, 0, []
+            for finding in result.findings:
                 action = segment.action or self.policy.action_for(finding.label)
                 value = segment.text[finding.start : finding.end]
                 new = self._plain(action, finding.label, value)
                 if new is None and context:
                     new = self._in_context(action, value, finding, segment, context)
-                    _note(document, context, action, finding.label, tagged=new is None)
+                    notices += _notices(context, action, finding.label, tagged=new is None)
                 if new is None:
                     keyed = context and self.policy.vault and context.tags.tag(finding, value)
                     action, new = "tag", keyed or numbering.tag(finding)
-                segment.edits.append(
-                    Edit(finding.start, finding.end, new, finding.start + growth, finding, action)
-                )
+                edits.append(Edit(finding.start, finding.end, new, finding.start + growth, finding, action))
                 growth += len(new) - len(value)
+            results[given] = HandledSegment(segment, result.findings, result.near_misses, tuple(edits))
+        return Handled(handled.document, results, tuple(notices))
 
-    def _studied(self, document: Document, numbering: Numbering) -> _Context:
-        if numbering.context is None or not document.continues:
-            numbering.context = _Context(self, document)
+    def _studied(self, handled: Handled, numbering: Numbering) -> _Context:
+        if numbering.context is None or not handled.document.continues:
+            numbering.context = _Context(self, handled)
         context = numbering.context
-        found = [(f, s.text[f.start : f.end]) for s in document.segments for f in s.findings]
+        found = [(f, s.text[f.start : f.end]) for s in handled for f in s.findings]
         context.calendar.study([(finding.label, value) for finding, value in found])
         people = [(finding.entity, value) for finding, value in found if finding.label == "PERSON"]
         if people and "surrogate" in self._actions:
             context.cast.meet({value for _, value in people})
         if people and self.policy.vault:
             context.tags.study(people)
-        if found and context.lacks_subject and NO_SUBJECT not in document.warnings:
-            document.warnings.append(NO_SUBJECT)
         return context
 
     def _plain(self, action: str, label: str, value: str) -> str | None:
@@ -186,13 +192,11 @@ class Replacer:
         return None
 
 
-def _note(document: Document, context: _Context, action: str, label: str, *, tagged: bool) -> None:
-    if context.calendar.guesses and action != "year":
-        document.events[GUESSED_ORDER] += 1
+def _notices(context: _Context, action: str, label: str, *, tagged: bool) -> list[Notice]:
+    notices = [GUESSED_ORDER] if context.calendar.guesses and action != "year" else []
     context.calendar.guesses = 0
-    if action != "surrogate":
-        return
-    if tagged and label in ("PERSON", "DATE_TIME"):
-        document.events[CLASH if label == "PERSON" else UNREAD_DATE] += 1
-    elif label == "DATE_TIME" and context.shares_shift and ONE_SHIFT not in document.warnings:
-        document.warnings.append(ONE_SHIFT)
+    if action == "surrogate" and tagged and label in ("PERSON", "DATE_TIME"):
+        notices.append(CLASH if label == "PERSON" else UNREAD_DATE)
+    elif action == "surrogate" and label == "DATE_TIME" and context.shares_shift:
+        notices.append(ONE_SHIFT)
+    return notices

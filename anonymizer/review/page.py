@@ -9,14 +9,13 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Handled, HandledSegment
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.spans import Finding
-from anonymizer.engine.file_job import FileJob
-from anonymizer.engine.names import printable
+from anonymizer.engine.names import NameScanner, printable
+from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.outcome import Summary
 from anonymizer.engine.output import is_stream
-from anonymizer.engine.pipeline import Pipeline
 
 MAX_CHARACTERS, MAX_TEXTS = 5_000_000, 100_000
 _MOST_NAMED_FIELDS = 1000
@@ -43,46 +42,49 @@ def _source_hash(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
-def _spans(findings: list[Finding], length: int) -> list[list[Any]]:
+def _spans(findings: tuple[Finding, ...], length: int) -> list[list[Any]]:
     return [[f.start, min(f.end, length), f.label, f.score, f.rule] for f in findings]
 
 
-def _is_plain_key(segment: Segment) -> bool:
+def _is_plain_key(result: HandledSegment) -> bool:
     """A key is shown above its value anyway."""
-    return not (segment.prose or segment.hint or segment.findings) and (segment.field or "").endswith(
+    segment = result.segment
+    return not (segment.prose or segment.hint or result.findings) and (segment.field or "").endswith(
         segment.text
     )
 
 
-class ReviewPage:
-    def __init__(self, pipeline: Pipeline) -> None:
-        self._labels = sorted(pipeline.detector.labels)
+class ReviewPage(Observer):
+    def __init__(self, names: NameScanner, *, show_values: bool) -> None:
+        self._names, self._show_values = names, show_values
+        self._labels = sorted(names.pipeline.detector.labels)
         self._texts: list[dict[str, Any]] = []
         self._unscanned: set[str] = set()
         self._characters = 0
         self.cut_short = False
 
-    def observe(self, job: FileJob, document: Document) -> None:
-        for segment in document.segments:
-            if self.cut_short or not segment.text.strip() or _is_plain_key(segment):
+    def observe(self, place: Place, handled: Handled) -> None:
+        for result in handled:
+            segment = result.segment
+            if self.cut_short or not segment.text.strip() or _is_plain_key(result):
                 continue
             if not segment.scan:
                 if segment.field and len(self._unscanned) < _MOST_NAMED_FIELDS:
-                    self._unscanned.add(str(job.shown_field(segment.field)))
+                    self._unscanned.add(self._names.shown_field(segment.field, show_values=self._show_values))
                 continue
             self._characters += len(segment.text) + len(segment.field or "")
             self.cut_short = self._characters > MAX_CHARACTERS or len(self._texts) == MAX_TEXTS
             if not self.cut_short:
                 self._texts.append(
                     {
-                        "source": "!".join([printable(str(job.source.path)), *job.members]),
+                        "source": "!".join([printable(str(place.source.path)), *place.members]),
                         "record": segment.record,
                         "field": segment.field,
                         "hint": segment.hint,
                         "offset": segment.offset,
                         "text": segment.text,
-                        "findings": _spans(segment.findings, len(segment.text)),
-                        "nearMisses": _spans(segment.near_misses, len(segment.text)),
+                        "findings": _spans(result.findings, len(segment.text)),
+                        "nearMisses": _spans(result.near_misses, len(segment.text)),
                     }
                 )
 
@@ -90,8 +92,7 @@ class ReviewPage:
         notices = [f"This page is incomplete: it stops at its limit of {LIMIT}."] if self.cut_short else []
         notices += (f"Not fully scanned: {o.source}: {o.reason}" for o in summary.failed + summary.incomplete)
         notices += (f"Skipped: {outcome.source}: {outcome.reason}" for outcome in summary.skipped)
-        unselected = {name for name, treatment in summary.fields.items() if treatment == "unscanned"}
-        if unscanned := sorted(unselected | self._unscanned):
+        if unscanned := sorted(summary.unscanned_fields | self._unscanned):
             notices.append(f"Fields with values that are kept, and not shown here: {', '.join(unscanned)}")
         return notices + [f"Warning: {warning}" for warning in summary.warnings]
 

@@ -9,7 +9,7 @@ import re
 import string
 from collections.abc import Sequence
 
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Handled, Segment
 from anonymizer.core.keys import Key
 from anonymizer.core.labels import ID_LABELS
 from anonymizer.core.spans import Finding
@@ -70,11 +70,11 @@ class Swapper:
         return self._settings.swaps(span.label) and (span.label == "AGE" or not is_kept(span.label, value))
 
     def _fakes(self, text: str, spans: Sequence[GoldSpan], subject: str) -> dict[GoldSpan, str]:
-        segment = Segment(text, findings=[Finding(s.start, s.end, s.label, 1.0, "gold") for s in spans])
-        self._replacer.replace(Document([segment], subject), Numbering())
+        findings = [Finding(s.start, s.end, s.label, 1.0, "gold") for s in spans]
+        replaced = self._replacer.replace(Handled.of_findings(Segment(text), findings, subject), Numbering())
         return {
             span: edit.replacement
-            for span, edit in zip(spans, segment.edits, strict=True)
+            for span, edit in zip(spans, replaced.only.edits, strict=True)
             if edit.action == "surrogate"
         }
 

@@ -11,11 +11,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Document, Handled, HandledSegment, Segment
 from anonymizer.core.errors import AnonymizerError, InputError
 from anonymizer.core.keys import Key
 from anonymizer.core.spans import Edit
-from anonymizer.formats.common.text import handle_blocks
+from anonymizer.engine.pipeline import DocumentState
+from anonymizer.engine.texts import handle_text
 from anonymizer.replace.encryption import TOKEN, Encryption
 from anonymizer.replace.keyed import utf8
 from anonymizer.vault.forms import Forms
@@ -101,44 +102,45 @@ class Restorer:
             position, self.restored = start + length, self.restored + 1
         yield from copied(float("inf"))
 
-    def handle(self, document: Document) -> None:
-        """Fill in the edits that restore a document."""
+    def restore(self, document: Document, state: DocumentState) -> Handled:
+        """The handler. It gives the edits that restore a document."""
         segments = [segment for segment in document.segments if segment.text.strip()]
         known = self._vault.find("record", record_name(s.text for s in segments)) if self._vault else []
         if len(known) > 1:
             self._leave(_TWIN_RECORDS, segments[0], 0)
+        results = dict(Handled.unchanged(document).results)
         for index, segment in enumerate(segments):
             if len(known) == 1:
-                self._edit(
-                    segment, ((start, start + length, text) for start, length, text in known[0][index])
-                )
+                edits = self._edits((start, start + length, text) for start, length, text in known[0][index])
+                results[segment] = HandledSegment(segment, edits=edits)
             else:
-                self._edit(segment, self._looked_up(segment))
+                results[segment] = self._looked_up(segment)
+        return Handled(document, results)
 
-    def _edit(self, segment: Segment, spans: Iterable[Span]) -> None:
-        growth = 0
+    def _edits(self, spans: Iterable[Span]) -> tuple[Edit, ...]:
+        edits, growth = [], 0
         for start, end, original in spans:
-            segment.edits.append(Edit(start, end, original, start + growth, action="restore"))
+            edits.append(Edit(start, end, original, start + growth, action="restore"))
             growth += len(original) - (end - start)
-            self.restored += 1
+        self.restored += len(edits)
+        return tuple(edits)
 
-    def _looked_up(self, segment: Segment) -> Iterator[Span]:
+    def _looked_up(self, segment: Segment) -> HandledSegment:
         text = segment.text + segment.after
         found: list[tuple[int, int, str | None, str]] = [
             *((*token.span(), self._decrypted(token, segment), "") for token in TOKEN.finditer(text)),
             *((*form, _AMBIGUOUS) for form in self._forms.find(text)),
             *((*tag.span(), None, _UNKNOWN if self._vault else _NO_VAULT) for tag in _TAG.finditer(text)),
         ]
-        position = 0
+        position, spans = 0, []
         for start, end, original, reason in sorted(found, key=lambda span: span[0]):
             if position <= start < len(segment.text):
                 position = end
-                if end > len(segment.text):
-                    segment.text, segment.after = text[:end], text[end:]
                 if original is None:
                     self._leave(reason, segment, start)
                 else:
-                    yield start, end, original
+                    spans.append((start, end, original))
+        return HandledSegment(segment, edits=self._edits(spans)).reaching(position)
 
     def _decrypted(self, token: re.Match[str], segment: Segment) -> str:
         if (original := self._encryption.decrypt(token)) is None:
@@ -174,6 +176,5 @@ def restore_text(text: str, key: Key, vault: Path | None) -> Restored:
         if replayed := restorer.replay(io.BytesIO(utf8(text))):
             restored = b"".join(replayed).decode(restorer.encoding, "surrogatepass")
         else:
-            chunks = (text[n : n + 65536] for n in range(0, len(text), 65536))
-            restored = "".join(block.output for block in handle_blocks(chunks, restorer.handle))
+            restored = handle_text(restorer.restore, text).only.output
         return Restored(restored, restorer.exact, tuple(restorer.notes))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from anonymizer.check.leftovers import remove_excused
+from anonymizer.check.leftovers import left_over
 from anonymizer.check.manifest import Excused, Manifest
 from anonymizer.core.documents import Document, Segment
 from anonymizer.core.errors import AnonymizerError
@@ -170,9 +170,8 @@ def test_a_manifest_needs_the_key_of_its_run(cli, check, write, release):
 def test_what_runs_on_from_a_fake_counts_only_if_found_alone(known, left):
     detector = Detector(Policy(models=("none",), known_values=known))
     document = Document([segment := Segment("we met Ann Lee today")])
-    detector.scan(document, DocumentMemory())
-    remove_excused(document, [[Excused(7, 10, "PERSON")]], detector)
-    assert [segment.text[f.start : f.end] for f in segment.findings] == left
+    (findings,) = left_over(detector.scan(document, DocumentMemory()), [[Excused(7, 10, "PERSON")]], detector)
+    assert [segment.text[f.start : f.end] for f in findings] == left
 
 
 def test_a_version_1_manifest_still_opens(check, key):

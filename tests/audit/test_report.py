@@ -7,16 +7,18 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from anonymizer.audit.entry import EntryWriter
+from anonymizer.audit.entry import EntryWriter, spool
 from anonymizer.audit.report import Report
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Document, Handled, HandledSegment, Segment
 from anonymizer.core.keys import Key
 from anonymizer.core.spans import Edit, Finding
 from anonymizer.engine.file_job import FileJob
 from anonymizer.engine.names import NameScanner
+from anonymizer.engine.observers import Place
 from anonymizer.engine.outcome import FileOutcome, Summary
 from anonymizer.engine.pipeline import Pipeline
 from anonymizer.engine.sources import Source, find_sources
+from anonymizer.formats.registry import FORMATS
 from anonymizer.policy import Policy
 
 SSN, EMAIL = "219-09-9999", "kim@acme.org"
@@ -81,10 +83,19 @@ def test_the_page_tells_the_whole_run_and_stands_alone(reports):
     assert not any(part in page for part in ("<script", "href=", "src=", "url(", "line 2", "output_start"))
 
 
+def add_entry(report, writer, outcome):
+    with spool() as entry:
+        writer.finish(outcome, entry)
+        entry.seek(0)
+        report.append(entry)
+
+
 def test_the_page_stays_small_for_10000_files(tmp_path):
-    with Report(Pipeline(Policy(models=("none",))), [tmp_path / "a.html"]) as report:
+    pipeline = Pipeline(Policy(models=("none",)))
+    writer = EntryWriter(NameScanner(pipeline))
+    with Report(pipeline, [tmp_path / "a.html"]) as report:
         for n in range(10_000):
-            report.add(FileOutcome(f"{n}.txt", "failed", f"line {n}: not valid JSON"))
+            add_entry(report, writer, FileOutcome(f"{n}.txt", "failed", f"line {n}: not valid JSON"))
         report.finish(Summary())
     page = (tmp_path / "a.html").read_text()
     assert len(page) < 20_000 and "10,000 paths" in page and "and 9,800 more" in page
@@ -94,9 +105,9 @@ def test_entries_made_elsewhere_give_a_valid_manifest(check, write, key):
     for name in "ab":
         write(f"in/{name}.txt", f"Mail {name}{EMAIL}.")
     pipeline = Pipeline(Policy(models=("none",), mode="surrogate"), Key.read(Path("project.key")))
-    writer, entries = EntryWriter(pipeline), io.BytesIO()
+    writer, entries = EntryWriter(NameScanner(pipeline)), io.BytesIO()
     for source in find_sources([Path("in")]):
-        job = FileJob(NameScanner(pipeline), source, writer.observe)
+        job = FileJob(pipeline.rewrite, [writer], NameScanner(pipeline), source)
         job.outcome.output = source.path.name
         writer.finish(job.run(lambda job=job: write(f"out/{job.name}", "").open("wb")), entries)
     writer.close()
@@ -109,13 +120,15 @@ def test_entries_made_elsewhere_give_a_valid_manifest(check, write, key):
 
 def test_findings_are_not_held_in_memory(tmp_path):
     pipeline = Pipeline(Policy(models=("none",)))
-    job = FileJob(NameScanner(pipeline), Source(Path("a"), ("a",)), print)
+    writer = EntryWriter(NameScanner(pipeline))
+    place = Place(Source(Path("a"), ("a",)), "a", "a", FORMATS["text"], "text")
     edit = Edit(0, 1, "[ID_1]", 0, Finding(0, 1, "ID", 1.0, "r" * 2000), "tag")
     with Report(pipeline, [tmp_path / "a.json"]) as report:
         tracemalloc.start()
         for record in range(5000):
-            report.observe(job, Document([Segment("7", record, edits=[edit])]))
-        report.add(job.outcome)
+            cell = Segment("7", record)
+            writer.observe(place, Handled(Document([cell]), {cell: HandledSegment(cell, edits=(edit,))}))
+        add_entry(report, writer, FileOutcome("a"))
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         report.finish(Summary())

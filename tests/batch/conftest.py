@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from anonymizer.batch import pool as workers
+from anonymizer.engine import pool as workers
 
 
 @pytest.fixture(autouse=True)
@@ -25,8 +25,8 @@ def started(monkeypatch):
 
     monkeypatch.setattr(workers.subprocess, "Popen", record)
     monkeypatch.setattr(workers, "WORK_PER_WORKER", 100)
-    for module in ("dispatch", "scan_ahead", "shared_records"):
-        monkeypatch.setattr(f"anonymizer.batch.{module}._BATCH", 2000)
+    for module in ("batch.dispatch", "batch.scan", "engine.shared_records"):
+        monkeypatch.setattr(f"anonymizer.{module}._BATCH", 2000)
     return processes
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from anonymizer import Anonymizer
-from anonymizer.batch import pool as workers
+from anonymizer.engine import pool as workers
 
 RULES = ("--model", "none")
 KEYED = (*RULES, "--mode", "surrogate", "--key-file", "key")

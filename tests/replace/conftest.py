@@ -1,6 +1,6 @@
 import pytest
 
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Document, Handled, HandledSegment, Segment
 from anonymizer.core.keys import Key
 from anonymizer.core.spans import Finding
 from anonymizer.policy import LabelRule, Policy
@@ -18,13 +18,11 @@ def rewrite():
         if name not in replacers:
             policy = Policy(**{"mode": "surrogate", "reference_year": 2026, "labels": labels, **settings})
             replacers[name] = Replacer(policy, Key(key.to_bytes(32)))
-        segments = [
-            Segment(value, hint=hint, findings=[Finding(0, len(value), label, 1.0, "test", entity)])
-            for entity, (label, value) in enumerate(mentions)
-        ]
-        document = Document(segments, subject)
-        replacers[name].replace(document, Numbering())
-        return document
+        results = {}
+        for entity, (label, value) in enumerate(mentions):
+            segment = Segment(value, hint=hint)
+            results[segment] = HandledSegment(segment, (Finding(0, len(value), label, 1.0, "test", entity),))
+        return replacers[name].replace(Handled(Document(list(results), subject), results), Numbering())
 
     return run
 
@@ -32,7 +30,7 @@ def rewrite():
 @pytest.fixture(scope="session")
 def fakes(rewrite):
     def run(label, *values, **settings):
-        return [segment.output for segment in rewrite(*((label, v) for v in values), **settings).segments]
+        return [segment.output for segment in rewrite(*((label, v) for v in values), **settings)]
 
     return run
 

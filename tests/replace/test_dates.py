@@ -32,7 +32,7 @@ def test_intervals_survive(fake, dates, subject, whole_weeks):
 def test_subjects_get_their_own_shifts_and_never_zero(fake, rewrite):
     shifted = {fake("DATE_TIME", "2019-03-06", subject=str(n)) for n in range(1000)}
     assert len(shifted) == 104 and "2019-03-06" not in shifted
-    assert rewrite(("DATE_TIME", "3/6/2019")).warnings == [ONE_SHIFT]
+    assert rewrite(("DATE_TIME", "3/6/2019")).warnings == [ONE_SHIFT.message]
     assert rewrite(("DATE_TIME", "3/6/2019"), subject="a").warnings == []
 
 
@@ -80,7 +80,7 @@ def test_order_follows_policy_then_evidence_then_locale(fake, fakes, rewrite):
     assert fakes("DATE_TIME", "3/6/2019", "25/6/2019")[0] == "19/8/2019"
     assert fakes("DATE_TIME", "3/6/2019", "6/25/2019", locale="en_GB")[0] == "5/22/2019"
     assert fake("DATE_TIME", "3/6/2019", date_order="day-first") == "19/8/2019"
-    assert rewrite(("DATE_TIME", "3/6/2019"), hint="seen").events[GUESSED_ORDER] == 1
+    assert rewrite(("DATE_TIME", "3/6/2019"), hint="seen").notices.count(GUESSED_ORDER) == 1
 
 
 def test_a_date_without_a_year_takes_the_documents(fakes):

@@ -22,6 +22,7 @@ class Format:
     signature: bytes | None = None
     looks_like: str | None = None
     has_fields: bool = False
+    paged: bool = False  # Whether its records are pages, whose text is laid out afresh in the output.
     recognizes: Callable[[str], bool] | None = None  # As `looks_like`, where a pattern cannot tell.
     saved_as_text: bool = False  # Whether `looks_like` counts in a .txt file too.
 

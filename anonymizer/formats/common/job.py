@@ -4,14 +4,14 @@ A format is a module with one function:
 
     def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None
 
-It reads documents from `source` and passes each to `job.handle`, which fills in findings and edits. If
+It reads documents from `source` and passes each to `job.handle`, which gives findings and edits. If
 there is a `sink`, it then writes the document back. Without one (`detect`, `check`) it only reads.
 """
 
 from collections.abc import Iterable, Iterator
 from typing import IO, Protocol
 
-from anonymizer.core.documents import Document
+from anonymizer.core.documents import Document, Handled
 from anonymizer.core.spans import Finding
 from anonymizer.formats.common.fields import FieldSelection
 from anonymizer.policy import Policy
@@ -20,12 +20,15 @@ from anonymizer.policy import Policy
 class Job(Protocol):
     policy: Policy
     fields: FieldSelection
-    name: str  # The original name of the file or member being read. It must not reach a message.
 
-    def handle(self, document: Document) -> None:
-        """Fill in the document's findings and, if the file is being rewritten, its edits."""
+    @property
+    def name(self) -> str:
+        """The original name of the file or member being read. It must not reach a message."""
 
-    def handle_each(self, documents: Iterable[Document]) -> Iterator[Document]:
+    def handle(self, document: Document) -> Handled:
+        """The document's findings and, if the file is being rewritten, its edits."""
+
+    def handle_each(self, documents: Iterable[Document]) -> Iterator[Handled]:
         """Handle documents that do not depend on one another, in order. It may read ahead and use workers."""
 
     def handle_member(self, name: str, source: IO[bytes], sink: IO[bytes] | None) -> None:
@@ -40,10 +43,13 @@ class Job(Protocol):
     def rename(self, name: str) -> str:
         """The de-identified name or path for an attachment or member, apart from those given before."""
 
+    def note_encoding(self, name: str, *, has_mark: bool) -> None:
+        """Say what a text file was written in. Its output may not show that, if every accent was in a name."""
+
     def pseudonym(self, value: str) -> str:
         """A keyed digest in hex, for links that must survive between documents, such as message ids."""
 
-    def describe_field(self, field: str, treatment: str) -> None:
+    def describe_field(self, field: str, treatment: str, *, scanned: bool = True) -> None:
         """Say, for the summary and the report, how a column or key was treated."""
 
     def shown_field(self, field: str | None) -> str | None:

@@ -51,7 +51,7 @@ class Members:
                 for found in self._job.findings_in_name(part)
             ]
             if segments:
-                self._job.handle(Document(segments, continues=True))
+                self._job.handle(Document(segments, continues=True, of_names=True))
 
     def check_container(self, archive: Archive) -> None:
         """Comments, empty folders and stray bytes are never written, but they are in a file that is checked."""

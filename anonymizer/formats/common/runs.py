@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
-from anonymizer.core.documents import Segment
+from anonymizer.core.documents import Handled, HandledSegment, Segment
 
 Patch = tuple[int, int, str]  # Start, end and replacement.
 Escape = Callable[[str], str]
@@ -116,7 +116,7 @@ def _spread_all(passages: Iterable[tuple[Sequence[Run], Iterable[Patch]]]) -> It
     yield from {run.when_edited for run, _ in edited.values() if run.when_edited}
 
 
-def _edits(segment: Segment) -> Iterator[Patch]:
+def _edits(segment: HandledSegment) -> Iterator[Patch]:
     for edit in segment.edits:
         if edit.finding is None:
             # Noise rewrites a long stretch at once. Word by word, each word stays in its own run.
@@ -184,14 +184,14 @@ class Draft:
     def _line_starts(self) -> list[int]:
         return [0, *(end.end() for end in re.finditer(r"\r\n?|\n", self.source))]
 
-    def settle(self) -> list[Patch]:
+    def settle(self, handled: Handled) -> list[Patch]:
         """Turn the edits of the handled segments into patches, and let go of the segments."""
         self._patches += _spread_all(
-            (runs, _edits(segment)) for segment, runs in self._passages if segment.edits
+            (runs, _edits(result)) for segment, runs in self._passages if (result := handled[segment]).edits
         )
-        self._patches += _spread_all((runs, _disjoint(draft.settle())) for draft, runs in self._inner)
+        self._patches += _spread_all((runs, _disjoint(draft.settle(handled))) for draft, runs in self._inner)
         self._passages, self._inner = [], []
         return self._patches
 
-    def output(self) -> str:
-        return apply_patches(self.source, self.settle())
+    def output(self, handled: Handled) -> str:
+        return apply_patches(self.source, self.settle(handled))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO
 
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Document, Handled, HandledSegment, Segment
 from anonymizer.core.encoding import TextReader, TextWriter
 from anonymizer.formats.common.job import Job
 
@@ -23,11 +23,11 @@ def _cut(text: str) -> int:
 
 
 def handle_blocks(
-    chunks: Iterable[str], handle: Callable[[Document], None], subject: str | None = None
-) -> Iterator[Segment]:
+    chunks: Iterable[str], handle: Callable[[Document], Handled], subject: str | None = None
+) -> Iterator[HandledSegment]:
     """Handle a text of any length as one document, and yield its blocks."""
     pending, source, ended = "", iter(chunks), False
-    block = Segment("")
+    block = HandledSegment(Segment(""))
     first = True
     while pending or not ended:
         parts, length = [pending], len(pending)
@@ -39,36 +39,37 @@ def handle_blocks(
         if not (pending := "".join(parts)):
             return
         cut = _cut(pending) if len(pending) > BLOCK + CONTEXT else len(pending)
-        block = following_block(block, pending[:cut], pending[cut : cut + CONTEXT])
-        handle(Document([block], subject, continues=not first))
+        segment = following_block(block, pending[:cut], pending[cut : cut + CONTEXT])
+        block = handle(Document([segment], subject, continues=not first)).only
         yield block
         pending, first = pending[len(block.text) :], False
 
 
-def following_block(previous: Segment, text: str, after: str = "") -> Segment:
+def following_block(block: HandledSegment, text: str, after: str = "") -> Segment:
+    previous = block.segment
     last_line = previous.text.rpartition("\n")
     return Segment(
         text,
         line=previous.line + previous.text.count("\n"),
         column=len(last_line[2]) + (1 if last_line[1] else previous.column),
         offset=previous.offset + len(previous.text),
-        output_offset=previous.output_offset + len(previous.output),
+        output_offset=previous.output_offset + len(block.output),
         before=previous.text[-200:],
         after=after,
     )
 
 
-def handle_lines(lines: Iterable[str], handle: Callable[[Document], None]) -> Iterator[Segment]:
+def handle_lines(lines: Iterable[str], handle: Callable[[Document], Handled]) -> Iterator[HandledSegment]:
     """Handle each line as a block of one document, without waiting for the next."""
-    block, key_opening, key_lines = Segment(""), "", 0
+    block, key_opening, key_lines = HandledSegment(Segment("")), "", 0
     for line in lines:
-        block = following_block(block, line)
+        segment = following_block(block, line)
         if key_lines:
             # Nothing in a line from the middle of a private key says what it is.
-            block.before, key_lines = key_opening, key_lines - 1
+            segment.before, key_lines = key_opening, key_lines - 1
         for border in _KEY_BORDER.finditer(line):
             key_opening, key_lines = f"{border[0]}\n", _MOST_KEY_LINES if border[1] == "BEGIN" else 0
-        handle(Document([block], continues=block.offset > 0))
+        block = handle(Document([segment], continues=segment.offset > 0)).only
         yield block
 
 
@@ -83,5 +84,6 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     ):
         if writer:
             writer.write(block.output)
+    job.note_encoding(reader.encoding or "utf-8", has_mark=bool(reader.mark))
     if writer:
         writer.flush()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from urllib.parse import unquote
 
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Document, Handled, HandledSegment
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
@@ -18,7 +18,7 @@ from anonymizer.formats.records.columns import Columns
 from anonymizer.formats.records.json_record import JsonRecord, Place, walk
 from anonymizer.formats.records.json_syntax import NUMBER, Node, Piece
 from anonymizer.formats.records.readers import HARMLESS, read_age, read_any
-from anonymizer.formats.records.typed_values import read_attachment, year_in_place_of
+from anonymizer.formats.records.typed_values import NewText, read_attachment, year_in_place_of
 
 _TYPE = re.compile(r"[A-Z][A-Za-z]{2,40}")
 _DATE = re.compile(r"\d{4}-[01]\d(?:-[0-3]\d(?P<clock>T\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?)?)?")
@@ -37,6 +37,10 @@ _PATIENT = re.compile(r'"(?:subject|patient|beneficiary)"\s*:\s*\{[^{}]*?"refere
 def is_resource(node: Node) -> bool:
     """Other services have a "resourceType" too, so it must name one of FHIR's."""
     return node.kind == "object" and bool(elements.RESOURCE_TYPE.fullmatch(node.string("resourceType")))
+
+
+def _nothing(handled: Handled) -> str:
+    return ""
 
 
 def _read_type(value: str) -> str | None:
@@ -83,7 +87,7 @@ class FhirRecord(JsonRecord):
             else:
                 column = self.columns.fixed(path, None if key in ("display", "code") else key, label, read)
             segment = self.segment(node, column)
-            self.rewrite(node, parent, lambda: self._primitive(node, segment))
+            self.rewrite(node, parent, lambda handled: self._primitive(node, handled[segment]))
 
     def remove(self, node: Node, parent: Node) -> None:
         """FHIR has no empty objects or arrays either."""
@@ -101,7 +105,7 @@ class FhirRecord(JsonRecord):
                 yield container
             container = self._parents[container]
 
-    def _primitive(self, node: Node, segment: Segment) -> str | None:
+    def _primitive(self, node: Node, segment: HandledSegment) -> str | None:
         """FHIR has no empty strings, and no strings in place of numbers."""
         text = segment.output
         if segment.edits and (not text.strip() or (node.kind == "number" and not NUMBER.fullmatch(text))):
@@ -109,13 +113,11 @@ class FhirRecord(JsonRecord):
             return None
         return text
 
-    def _read_special(
-        self, node: Node, parent: Node, path: str, key: str, above: str
-    ) -> Callable[[], str | None] | None:
+    def _read_special(self, node: Node, parent: Node, path: str, key: str, above: str) -> NewText | None:
         text = node.text
         if key == "resourceType" or (key == "type" and parent.member("reference")):
             segment = self.segment(node, self.columns.fixed(path, None, read=_read_type))
-            return lambda: segment.output
+            return lambda handled: handled[segment].output
         if key == "id" and parent.member("resourceType"):
             if parent.string("resourceType") == "Patient":
                 self._patient = self._patient or text
@@ -135,10 +137,10 @@ class FhirRecord(JsonRecord):
             return self._attachment(node, parent, path)
         if key == "hash":
             # The digest of the original would let anyone confirm a guess at it.
-            return lambda: None
+            return lambda _: None
         if key in ("birthDate", "bornDate") and shapes.YEAR.fullmatch(text):
             year = self.segment(node, self.columns.get(path, key, [text], above))
-            return lambda: self._year_alone(year)
+            return lambda handled: self._year_alone(handled[year])
         if _DATE.fullmatch(text) and key not in ("code", "value", "version"):
             return self._date(node, parent, path, key)
         return None
@@ -152,66 +154,68 @@ class FhirRecord(JsonRecord):
         digits = self.job.pseudonym(value)
         return f"00000000-{digits[:4]}-8{digits[4:7]}-8{digits[7:10]}-{digits[10:22]}"
 
-    def _pseudonym(self, node: Node, path: str, value: str, label: str = "ID") -> Callable[[], str]:
+    def _pseudonym(self, node: Node, path: str, value: str, label: str = "ID") -> Callable[[Handled], str]:
         if _PSEUDONYM.fullmatch(value):
-            return lambda: value
+            return lambda _: value
         segment = self.segment(node, self.columns.fixed(path, None, label), value)
         segment.label, segment.scan, segment.prose = label, True, False
-        return lambda: self._digest(value) if segment.edits else value
+        return lambda handled: self._digest(value) if handled[segment].edits else value
 
-    def _uri(self, node: Node, path: str, uri: str) -> Callable[[], str]:
+    def _uri(self, node: Node, path: str, uri: str) -> Callable[[Handled], str]:
         if elements.STANDARD_URI.fullmatch(uri) or _PSEUDONYM.fullmatch(uri.removeprefix("urn:uuid:")):
-            return lambda: uri
+            return lambda _: uri
         return self._opaque(node, path, uri)
 
-    def _opaque(self, node: Node, path: str, uri: str) -> Callable[[], str]:
+    def _opaque(self, node: Node, path: str, uri: str) -> Callable[[Handled], str]:
         pseudonym = self._pseudonym(node, path, uri, "URL")
-        return lambda: uri if (new := pseudonym()) == uri else f"urn:uuid:{new}"
+        return lambda handled: uri if (new := pseudonym(handled)) == uri else f"urn:uuid:{new}"
 
-    def _identifier(self, node: Node, path: str, value: str, system: str) -> Callable[[], str | None]:
+    def _identifier(self, node: Node, path: str, value: str, system: str) -> NewText:
         """Resources refer to one another by identifier too, and a tag would make all of them alike."""
         if _PSEUDONYM.fullmatch(value):
-            return lambda: value
+            return lambda _: value
         segment = self.segment(node, self.columns.fixed(path, None, elements.identifier_label(system)), value)
 
-        def output() -> str | None:
+        def output(handled: Handled) -> str | None:
             if (
-                segment.edits
-                and segment.edits[0].action == "tag"
+                handled[segment].edits
+                and handled[segment].edits[0].action == "tag"
                 and not self.job.policy.forbid_derived_values
             ):
                 return self._digest(value)
-            return self._primitive(node, segment)
+            return self._primitive(node, handled[segment])
 
         return output
 
-    def _reference(self, node: Node, path: str) -> Callable[[], str | None]:
+    def _reference(self, node: Node, path: str) -> NewText:
         match = _REFERENCE.fullmatch(node.text) if len(node.text) < 2000 else None
         if match is None:
             return self._opaque(node, path, node.text)
         if match["lead"]:
-            local = self._pseudonym(node, path, match["local"]) if match["local"] else str
-            return lambda: match["lead"] + local()
+            local = self._pseudonym(node, path, match["local"]) if match["local"] else _nothing
+            return lambda handled: match["lead"] + local(handled)
         server = match["server"] or ""
         host = self._pseudonym(node, path, server, "URL") if server not in ("", _SERVER) else None
 
-        def start() -> str:
-            return (_SERVER if host and host() != server else server) + match["type"]
+        def start(handled: Handled) -> str:
+            return (_SERVER if host and host(handled) != server else server) + match["type"]
 
         if match["id"]:
             name = self._pseudonym(node, path, match["id"])
-            return lambda: f"{start()}/{name()}{match['version'] or ''}"
+            return lambda handled: f"{start(handled)}/{name(handled)}{match['version'] or ''}"
         if match["value"]:
             system = unquote(match["system"] or "")
-            uri = self._uri(node, path, system) if system else str
+            uri = self._uri(node, path, system) if system else _nothing
             value = self._identifier(node, path, unquote(match["value"]), system)
-            return lambda: f"{start()}?identifier={uri()}{'|' * bool(system)}{value() or ''}"
+            return lambda handled: (
+                f"{start(handled)}?identifier={uri(handled)}{'|' * bool(system)}{value(handled) or ''}"
+            )
         return start
 
-    def _date(self, node: Node, parent: Node, path: str, key: str) -> Callable[[], str | None]:
+    def _date(self, node: Node, parent: Node, path: str, key: str) -> NewText:
         text = node.text
         if text[4:] == _NEW_YEAR and self.job.policy.action_for("YEAR") == "keep":
-            return lambda: text
+            return lambda _: text
         segment = self.segment(node, self.columns.fixed(path, key, "DATE_TIME"))
         resource = parent.string("resourceType")
         is_instant = "T" in text and (
@@ -220,20 +224,20 @@ class FhirRecord(JsonRecord):
         is_birth = "birth" in f"{key} {parent.string('url')}".lower() or key == "bornDate"
         segment.hint = "birth date" if is_birth else key
 
-        def output() -> str | None:
-            if (new := _DATE.fullmatch(segment.output)) and (new["clock"] or not is_instant):
-                return segment.output
-            year = year_in_place_of(segment, self.job, birth=is_birth)
+        def output(handled: Handled) -> str | None:
+            if (new := _DATE.fullmatch(handled[segment].output)) and (new["clock"] or not is_instant):
+                return handled[segment].output
+            year = year_in_place_of(handled[segment], self.job, birth=is_birth)
             return year and year + (_NEW_YEAR if is_instant else "")
 
         return output
 
-    def _year_alone(self, segment: Segment) -> str | None:
+    def _year_alone(self, segment: HandledSegment) -> str | None:
         if segment.edits:
             self.job.count("dates removed")
         return None if segment.edits else segment.text
 
-    def _attachment(self, node: Node, parent: Node, path: str) -> Callable[[], str | None]:
+    def _attachment(self, node: Node, parent: Node, path: str) -> NewText:
         column = self.columns.fixed(path, None)
         data = read_attachment(
             node.text,
@@ -242,14 +246,14 @@ class FhirRecord(JsonRecord):
             self._members,
         )
 
-        def output() -> str | None:
-            if (new := data()) != node.text and (size := parent.member("size")):
+        def output(handled: Handled) -> str | None:
+            if (new := data(handled)) != node.text and (size := parent.member("size")):
                 self.remove(size, parent)
             return new or None
 
         return output
 
-    def _narrative(self, node: Node, path: str) -> Callable[[], str]:
+    def _narrative(self, node: Node, path: str) -> Callable[[Handled], str]:
         column, segments = self.columns.fixed(path, None), self.document.segments
         first = len(segments)
         draft = Draft(node.text, segments)
@@ -259,7 +263,7 @@ class FhirRecord(JsonRecord):
         except InputError:
             # Not XHTML, as it should be. As plain text it is still scanned whole.
             segment = self.segment(node, column)
-            return lambda: segment.output
+            return lambda handled: handled[segment].output
         runs: list[Run] = []
         for token in tokens:
             if token.kind in ("text", "cdata"):

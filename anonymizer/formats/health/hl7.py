@@ -1,10 +1,10 @@
 """HL7 v2: each message is a document, and a field's position says what it holds."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO
 
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Document, Handled, Segment
 from anonymizer.core.encoding import TextReader, TextWriter
 from anonymizer.core.errors import InputError
 from anonymizer.detect.hints import label_for_field, meaning_of_field
@@ -23,7 +23,7 @@ from anonymizer.formats.records.readers import (
     read_any,
     read_category,
 )
-from anonymizer.formats.records.typed_values import read_attachment, year_in_place_of
+from anonymizer.formats.records.typed_values import NewText, read_attachment, year_in_place_of
 
 MAX_MESSAGE = 100_000_000
 _FRAMING = "\x0b\x1c\x1a\ufeff \t\r\n"  # With the bytes that MLLP puts around a message.
@@ -117,7 +117,7 @@ class _Message:
         self._columns, self._members, self._job = columns, members, job
         self.document = Document([], origin=self)
         self._passages: list[tuple[Segment, list[Run]]] = []
-        self._rewritten: list[tuple[int, int, Callable[[], str | None]]] = []
+        self._rewritten: list[tuple[int, int, NewText]] = []
         self._line = self._line_start = 0
 
     def read_segment(self, text: str, start: int, line: int) -> None:
@@ -133,7 +133,7 @@ class _Message:
             if (name, position) == ("OBX", 5):
                 kind, hint = fields[2] or "TX", [*fields[3].split(syntax.component), ""][1] or None
             if self._columns.drops(path):
-                self._rewritten.append((offset, offset + len(field), str))
+                self._rewritten.append((offset, offset + len(field), _removed))
             for _, begin, repetition in _split(field, offset, syntax.repetition):
                 self._read_field(repetition, begin, path, kind, hint)
 
@@ -187,7 +187,7 @@ class _Message:
         segment = self._segment(start, text_of(runs), column)
         segment.hint = hint
         if column.dropped:
-            self._rewritten.append((start, start + len(spelt), str))
+            self._rewritten.append((start, start + len(spelt), _removed))
         else:
             self._passages.append((segment, runs))
         return segment
@@ -196,15 +196,16 @@ class _Message:
         segment = self._segment(start, day, column)
         segment.hint = "birth date" if kind == "BIRTH" else None
 
-        def output() -> str | None:
+        def output(handled: Handled) -> str | None:
+            result = handled[segment]
             if column.dropped:
                 return None
-            if not segment.edits or (len(day) < len(value) and self._job.policy.keep_timestamps):
+            if not result.edits or (len(day) < len(value) and self._job.policy.keep_timestamps):
                 return value
-            digits = segment.output.replace("-", "")
+            digits = result.output.replace("-", "")
             if digits.isdecimal() and len(digits) == len(day):
                 return digits + value[len(day) :]
-            return year_in_place_of(segment, self._job, birth=kind == "BIRTH")
+            return year_in_place_of(result, self._job, birth=kind == "BIRTH")
 
         self._rewritten.append((start, start + len(value), output))
 
@@ -213,7 +214,7 @@ class _Message:
         family, subtype, encoding, data = (part.lower() for part in parts[1:5])
         if column.read is None or encoding == "a":
             return False
-        new_data: Callable[[], str | None] = str
+        new_data: NewText = _removed
         if encoding != "base64":
             self._members.drop("it is not encoded as Base64")
         elif not column.dropped:
@@ -237,12 +238,16 @@ class _Message:
             if label and (segment.scan or is_suspect):
                 segment.label, segment.scan = label, True
 
-    def output(self) -> str:
-        patches: list[Patch] = [(start, end, new() or "") for start, end, new in self._rewritten]
+    def output(self, handled: Handled) -> str:
+        patches: list[Patch] = [(start, end, new(handled) or "") for start, end, new in self._rewritten]
         for segment, runs in self._passages:
-            if segment.edits:
-                patches += spread(runs, ((edit.start, edit.end, edit.replacement) for edit in segment.edits))
+            if edits := handled[segment].edits:
+                patches += spread(runs, ((edit.start, edit.end, edit.replacement) for edit in edits))
         return apply_patches(self._source, patches)
+
+
+def _removed(handled: Handled) -> None:
+    return None
 
 
 def _meaning(kind: str, number: int, sub: int, value: str) -> tuple[str | None, Reader]:
@@ -299,11 +304,11 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     writer = TextWriter(sink, reader) if sink else None
     columns = Columns(job, rewriting=sink is not None)
     members = Members(job, "attachment", rewrite=sink is not None)
-    for document in job.handle_each(
+    for handled in job.handle_each(
         _documents(reader.lines(MAX_MESSAGE, any_ending=True), columns, members, job)
     ):
         if writer:
-            writer.write(document.origin.output())
+            writer.write(handled.document.origin.output(handled))
     members.finish()
     columns.warn_of_unused_rules()
     if writer:

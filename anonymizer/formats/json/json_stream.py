@@ -63,14 +63,14 @@ def handle_pieces(
     columns = Columns(job, rewriting=writer is not None)
     members = Members(job, "attachment", rewrite=writer is not None)
     comma = ""
-    for document in job.handle_each(_documents(_parsed(pieces, job, by_line), columns, members, job, ahead)):
+    for handled in job.handle_each(_documents(_parsed(pieces, job, by_line), columns, members, job, ahead)):
         if writer is None:
             continue
-        if isinstance(origin := document.origin, Piece):
+        if isinstance(origin := handled.document.origin, Piece):
             writer.write(origin.text)
             comma = ""
         else:
-            writer.write(comma + origin.output())
+            writer.write(comma + origin.output(handled))
             comma = "," if origin.piece.kind == "element" else ""
     members.finish()
     columns.warn_of_unused_rules()

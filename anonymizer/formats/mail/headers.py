@@ -8,7 +8,7 @@ import re
 import textwrap
 from collections.abc import Callable
 
-from anonymizer.core.documents import Segment
+from anonymizer.core.documents import Handled, HandledSegment, Segment
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.context import is_telling, label_for
 from anonymizer.formats.common.runs import Draft, Run
@@ -16,7 +16,7 @@ from anonymizer.formats.markup.charsets import decode_text
 from anonymizer.formats.markup.values import PLACEHOLDER_DOMAIN, Values
 
 # Gives the header's new value once the segments are handled, or None if it stays as it is.
-NewValue = Callable[[], str | None]
+NewValue = Callable[[Handled], str | None]
 
 _ADDRESSES = re.compile(
     r"(?:resent-|x-|x-original-|x-envelope-|original-)?(?:from|to|cc|bcc|sender|reply-to)|return-path|x-beenthere"
@@ -93,7 +93,7 @@ def read_header(values: Values, name: str, value: str) -> NewValue | None:
         ids = re.findall(r"<([^<>]*)>", value) or value.split()
         values.flag(re.sub(r"<[^<>]*>", "", value) if "<" in value else "", name)
         linked = " ".join(f"<{values.linked_id(''.join(one.split()), name)}>" for one in ids)
-        return lambda: linked
+        return lambda _: linked
     if _ADDRESSES.fullmatch(key):
         return _read_addresses(values, name, value)
     text = decode_words(value)
@@ -111,7 +111,7 @@ def read_header(values: Values, name: str, value: str) -> NewValue | None:
         _read_route(draft, name)
     elif key != "mime-version" and (is_named or not _TECHNICAL.fullmatch(text)):
         draft.add([Run(0, len(text), text)], name, hint=hint, label=label_for(hint, text), prose=is_prose)
-    return lambda: _encoded(output) if (output := draft.output()) != text else None
+    return lambda handled: _encoded(output) if (output := draft.output(handled)) != text else None
 
 
 def _read_route(draft: Draft, name: str) -> None:
@@ -154,11 +154,16 @@ def _read_addresses(values: Values, name: str, value: str) -> NewValue:
         else:
             words.append(token[0] if token["comment"] is None else f" {token['comment']}")
 
-    def new_value() -> str | None:
-        if not any(segment.edits for shown, boxes, _ in entries for segment in [shown, *boxes]):
+    def new_value(handled: Handled) -> str | None:
+        if not any(handled[segment].edits for shown, boxes, _ in entries for segment in [shown, *boxes]):
             return None
         parts = (
-            " ".join(filter(None, [_phrase(shown.output), *(f"<{_mailbox(box)}>" for box in boxes[-1:])]))
+            " ".join(
+                filter(
+                    None,
+                    [_phrase(handled[shown].output), *(f"<{_mailbox(handled[box])}>" for box in boxes[-1:])],
+                )
+            )
             + mark
             for shown, boxes, mark in entries
         )
@@ -179,7 +184,7 @@ def _phrase(text: str) -> str:
     )
 
 
-def _mailbox(segment: Segment) -> str:
+def _mailbox(segment: HandledSegment) -> str:
     """A tag is no address, so it becomes the quoted first half of one that mail programs accept."""
     text = re.sub(r'[\s\x00-\x1f<>"\\]', "", segment.output)
     if not segment.text or re.fullmatch(r"[^@\[\](),;:]+@[\w.-]+", text):

@@ -86,5 +86,5 @@ def _message(data: bytes, number: int | None, values: Values) -> bytes:
     write = MessageReader(values, line_end).read(data)
     for segment in values.segments:
         segment.record = number
-    values.job.handle(Document(values.segments))
-    return write() if values.members.rewrite else b""
+    handled = values.job.handle(Document(values.segments))
+    return write(handled) if values.members.rewrite else b""

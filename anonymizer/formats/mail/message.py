@@ -5,6 +5,7 @@ import itertools
 import re
 from collections.abc import Callable
 
+from anonymizer.core.documents import Handled
 from anonymizer.core.errors import DetectorError, InputError
 from anonymizer.formats.common.runs import Draft, Run
 from anonymizer.formats.mail.headers import NewValue, decode_header, decode_words, folded, read_header
@@ -20,7 +21,7 @@ MAX_DEPTH = 32
 MAX_PARTS = 5_000
 REMOVED_NOTICE = b"[An attachment that could not be scanned was removed.]"
 
-Writer = Callable[[], bytes]
+Writer = Callable[[Handled], bytes]
 _KEPT_PARAMETERS = {"charset", "format", "delsp", "method", "type", "report-type", "reply-type"}
 _ENCRYPTED = {"multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"}
 _HEADER_BLOCKS = {"message/delivery-status", "message/disposition-notification", "text/rfc822-headers"}
@@ -46,9 +47,13 @@ class MessageReader:
         write_headers = self._headers(part)
         write_body = self._body(part, depth)
 
-        def write() -> bytes:
-            body = write_body()  # First, since it may change the headers.
-            return write_headers() + (part.separator or (self._line_end if part.changes() else b"")) + body
+        def write(handled: Handled) -> bytes:
+            body = write_body(handled)  # First, since it may change the headers.
+            return (
+                write_headers(handled)
+                + (part.separator or (self._line_end if part.changes() else b""))
+                + body
+            )
 
         return write
 
@@ -67,10 +72,10 @@ class MessageReader:
             elif self._members.rewrite:
                 self._values.job.count("signature and tracking headers removed")
 
-        def write() -> bytes:
+        def write(handled: Handled) -> bytes:
             lines, changes, line_end = [], part.changes(), self._line_end.decode()
             for header, name, new_value in entries:
-                value = new_value() if new_value else changes.pop(name.title(), None)
+                value = new_value(handled) if new_value else changes.pop(name.title(), None)
                 lines.append(
                     header[0] if value is None else folded(name, value, line_end) * bool(value or new_value)
                 )
@@ -113,7 +118,7 @@ class MessageReader:
 
     def _removed(self, part: Part) -> Writer:
         part.type, part.parameters, part.encoding, part.disposition = "text/plain", {}, "7bit", None
-        return lambda: REMOVED_NOTICE + self._line_end
+        return lambda _: REMOVED_NOTICE + self._line_end
 
     def _clean_parameters(self, part: Part, name: str) -> None:
         """Beside names they hold dates, sizes and ids, none of which is needed to read the part."""
@@ -150,8 +155,12 @@ class MessageReader:
         ]
         epilogue = self._loose_text(part.body[marks[last].end() :])
 
-        def write() -> bytes:
-            before, written, after = preamble(), [child() for child in children], epilogue()
+        def write(handled: Handled) -> bytes:
+            before, written, after = (
+                preamble(handled),
+                [child(handled) for child in children],
+                epilogue(handled),
+            )
             taken = re.findall(re.escape(own.encode()) + rb"_*", b"\n".join([before, *written, after]))
             part.parameters["boundary"] = max(taken, key=len).decode() + "_" if taken else own
             end = self._line_end
@@ -167,14 +176,14 @@ class MessageReader:
         draft = Draft(text, self._values.segments)
         if not re.fullmatch(r"\s*This is a multi-?part message in MIME format\.\s*", text):
             draft.add([Run(0, len(text), text)], "body", prose=False)
-        return lambda: draft.output().encode(encoding, "replace")
+        return lambda handled: draft.output(handled).encode(encoding, "replace")
 
     def _header_blocks(self, data: bytes) -> Writer:
         writers: list[Writer] = []
         for block in re.split(rb"(?<=\n\n)|(?<=\n\r\n)", data):
             part = split_part(block)
             writers += self._headers(part, structure=False), self._loose_text(part.separator + part.body)
-        return lambda: b"".join(write() for write in writers)
+        return lambda handled: b"".join(write(handled) for write in writers)
 
     def _text(self, part: Part, data: bytes) -> Writer:
         is_html = part.type == "text/html"
@@ -191,8 +200,8 @@ class MessageReader:
         elif data.strip() != REMOVED_NOTICE:
             read_plain_body(self._values, draft, joined=part.parameters.get("delsp", "").lower() == "yes")
 
-        def write() -> bytes:
-            if (output := draft.output()) == text:
+        def write(handled: Handled) -> bytes:
+            if (output := draft.output(handled)) == text:
                 return data
             try:
                 return output.encode(encoding, "xmlcharrefreplace" if is_html else "strict")
@@ -212,7 +221,7 @@ class MessageReader:
         if scanned is None:
             return self._removed(part)
         self._name(part, name)
-        return self._encoded(part, data, lambda: scanned)
+        return self._encoded(part, data, lambda _: scanned)
 
     def _as_utf8(self, part: Part, data: bytes) -> bytes:
         """An attachment's own format never sees the character set that the message declares for it."""
@@ -228,8 +237,8 @@ class MessageReader:
         return data
 
     def _encoded(self, part: Part, data: bytes, write: Writer) -> Writer:
-        def encode() -> bytes:
-            if (output := write()) == data:
+        def encode(handled: Handled) -> bytes:
+            if (output := write(handled)) == data:
                 return part.body
             if not part.type.startswith("message/"):
                 part.encoding = fitting_encoding(output, part.encoding)

@@ -36,8 +36,8 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     values = Values(job, Members(job, "embedded file", rewrite=sink is not None))
     draft = Draft(text, values.segments, lines=True)
     read_html(values, draft)
-    job.handle(Document(values.segments))
+    handled = job.handle(Document(values.segments))
     values.members.finish()
     if sink:
-        sink.write(draft.output().encode(encoding, "xmlcharrefreplace"))
+        sink.write(draft.output(handled).encode(encoding, "xmlcharrefreplace"))
         sink.flush()

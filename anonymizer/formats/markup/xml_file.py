@@ -219,17 +219,16 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     xml = Xml(Draft(text, values.segments, lines=True), encoding)
     continues = False
 
-    def handle(least: int = _BLOCK_SEGMENTS) -> None:
+    def handle_block() -> None:
         nonlocal continues
-        if len(values.segments) >= least:
-            job.handle(Document(values.segments.copy(), continues=continues))
-            xml.draft.settle()
+        if len(values.segments) >= _BLOCK_SEGMENTS:
+            xml.draft.settle(job.handle(Document(values.segments.copy(), continues=continues)))
             values.segments.clear()
             continues = True
 
-    read_xml(values, xml, between=handle)
-    handle(0)
+    read_xml(values, xml, between=handle_block)
+    handled = job.handle(Document(values.segments, continues=continues))
     values.members.finish()
     if sink:
-        sink.write(xml.output())
+        sink.write(xml.output(handled))
         sink.flush()

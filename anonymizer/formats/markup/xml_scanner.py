@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import Literal
 from xml.parsers import expat
 
+from anonymizer.core.documents import Handled
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.runs import Draft, Run, decoded_runs, text_of
 from anonymizer.formats.markup.charsets import WIDE_STARTS
@@ -266,8 +267,8 @@ class Xml:
         # Declared outside the file. Most such names are HTML's.
         return html.entities.html5.get(f"{name};", " ")
 
-    def output(self) -> bytes:
-        return self.draft.output().encode(self._encoding, "xmlcharrefreplace")
+    def output(self, handled: Handled) -> bytes:
+        return self.draft.output(handled).encode(self._encoding, "xmlcharrefreplace")
 
 
 def _escape_instruction(text: str) -> str:

@@ -50,5 +50,4 @@ def process_package(package: Package, sink: IO[bytes] | None) -> None:
             WordPart(values, xml, field, gone.get(name, set())).read()
         else:
             read_xml(values, xml, field)
-    package.job.handle(Document(package.segments + properties))
-    package.finish(sink)
+    package.finish(package.job.handle(Document(package.segments + properties)), sink)

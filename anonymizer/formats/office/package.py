@@ -3,8 +3,7 @@
     with open_package(source, job, rewrite=sink is not None) as package:
         read_common_parts(package)            # see package_parts.py
         xml = package.xml("word/document.xml")  # add its runs to xml.draft
-        job.handle(Document(package.segments))
-        package.finish(sink)
+        package.finish(job.handle(Document(package.segments)), sink)
 
 A part is written only if it was opened with `xml` or given to `put`. Any other is removed and reported.
 """
@@ -17,7 +16,7 @@ from dataclasses import dataclass
 from typing import IO
 from urllib.parse import unquote
 
-from anonymizer.core.documents import Segment
+from anonymizer.core.documents import Handled, HandledSegment, Segment
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
@@ -47,6 +46,7 @@ class Package:
     def __init__(self, archive: Archive, job: Job, *, rewrite: bool) -> None:
         self._archive, self.job = archive, job
         self.segments: list[Segment] = []  # Of every part that `xml` has opened.
+        self.handled_earlier: dict[Segment, HandledSegment] = {}  # Those that went with another document.
         self.embedded = Members(job, "embedded file", rewrite=rewrite)
         self._members = {member.filename: member for member in archive.members}
         self._spellings = {unquote(name).lower(): name for name in self._members}
@@ -146,7 +146,7 @@ class Package:
         self.remove(name)
         self.embedded.drop(f"{self.job.shown_field(name)}: {why}")
 
-    def finish(self, sink: IO[bytes] | None) -> None:
+    def finish(self, handled: Handled, sink: IO[bytes] | None) -> None:
         for name in self.unread:
             self.drop(name)
         self.embedded.check_container(self._archive)
@@ -157,9 +157,12 @@ class Package:
             self._follow(link.xml, link.element, "Target", link.target)
         for name, element in self._overrides.items():
             self._follow(self._types, element, "PartName", name)
-        writer = ArchiveWriter(sink)
+        writer, handled = (
+            ArchiveWriter(sink),
+            Handled(handled.document, {**self.handled_earlier, **handled.results}),
+        )
         for name in self.names:
-            data = self._data[name] if name in self._data else self._xml[name].output()
+            data = self._data[name] if name in self._data else self._xml[name].output(handled)
             writer.add(self._new_names.get(name, name), data)
         writer.finish()
 

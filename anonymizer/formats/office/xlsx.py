@@ -98,5 +98,4 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
             package.segments += (Segment(text, field="unused string") for text in strings.unshown())
         else:
             strings.clear_unshown()
-        job.handle(Document(package.segments))
-        package.finish(sink)
+        package.finish(job.handle(Document(package.segments)), sink)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from anonymizer.core.documents import Segment
+from anonymizer.core.documents import HandledSegment
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.runs import Run, apply_patches, spread, text_of
@@ -143,7 +143,7 @@ class CellReader:
         place = position(attributes.get("r", ""))
         return Cell(node, place[1] if place else previous_column + 1, kind, text, value, children.get("f"))
 
-    def written(self, xml: Xml, cell: Cell, segment: Segment, formula: str, job: Job) -> str:
+    def written(self, xml: Xml, cell: Cell, segment: HandledSegment, formula: str, job: Job) -> str:
         """The cell's element with the segment's output. A string is never read as a formula, however it begins."""
         text, prefix = segment.output, cell.node.name.removesuffix("c")
         date = new_date(segment) if cell.kind in ("date", "iso") else None
@@ -164,7 +164,7 @@ class CellReader:
             content = f"{formula}<{prefix}v>{escape_text(text)}</{prefix}v>"
         return f'{opening(xml, cell.node)} t="{stored}">{content}</{cell.node.name}>'
 
-    def _string(self, xml: Xml, cell: Cell, segment: Segment, prefix: str) -> str:
+    def _string(self, xml: Xml, cell: Cell, segment: HandledSegment, prefix: str) -> str:
         node = next(cell.node.elements("is"), None)
         if cell.kind == "shared" and self.strings.xml:
             xml, node = self.strings.xml, self.strings.formatted(int(cell.value))

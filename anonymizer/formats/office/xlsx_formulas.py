@@ -43,13 +43,11 @@ class Names:
             self._segments[kind, name.casefold()] = name, segment
 
     def settle(self, job: Job) -> None:
-        job.handle(Document([segment for _, segment in self._segments.values()]))
+        handled = job.handle(Document([segment for _, segment in self._segments.values()]))
         taken = {name for _, name in self._segments}
         for (kind, key), (name, segment) in self._segments.items():
-            if segment.edits:
-                new = apply_patches(
-                    name, ((e.start, e.end, e.replacement.strip("[]")) for e in segment.edits)
-                )
+            if edits := handled[segment].edits:
+                new = apply_patches(name, ((e.start, e.end, e.replacement.strip("[]")) for e in edits))
                 new = re.sub(r"[\[\]:*?/\\'#@]", "-", new).strip() or kind
                 if kind == "defined":
                     new = "_" + re.sub(r"\W", "_", new)

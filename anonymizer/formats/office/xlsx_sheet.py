@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Document, Handled, HandledSegment, Segment
 from anonymizer.core.spans import Edit
 from anonymizer.formats.common.runs import Draft, text_of
 from anonymizer.formats.markup.xml_scanner import Node, escape_text
@@ -14,7 +14,7 @@ from anonymizer.formats.office.xlsx_formulas import Names, refers_to_cells
 from anonymizer.formats.office.xlsx_parts import PartReader, text_runs
 from anonymizer.formats.records.columns import Column, Columns, read_ahead
 from anonymizer.formats.records.readers import read_any
-from anonymizer.formats.records.table import Table, handled
+from anonymizer.formats.records.table import Table, handle_rows
 from anonymizer.formats.records.typed_values import date_segment
 
 
@@ -23,6 +23,7 @@ class _Row:
     number: int
     cells: list[Cell]
     segments: list[Segment] = field(default_factory=list)
+    comments: list[Segment] = field(default_factory=list)
     formulas: dict[int, Draft] = field(default_factory=dict)
     dropped: set[int] = field(default_factory=set)
     renamed: dict[int, str] = field(default_factory=dict)
@@ -99,8 +100,8 @@ class Sheet:
         documents = (
             self._document(row, table.document(texts(row), row.number), table, places) for row in rows
         )
-        for document in handled(documents, table, self._job):
-            self._write(document.origin)
+        for handled in handle_rows(documents, table, self._job):
+            self._write(handled.document.origin, handled)
         for node in self._others:
             self._rest.read(node)
         for comments in self._comments.values():
@@ -135,6 +136,7 @@ class Sheet:
             known = len(shared)
             reader.read(node, record)
             segments += shared[known:]
+            row.comments += shared[known:]
             del shared[known:]
             if author:
                 segments.append(
@@ -143,12 +145,20 @@ class Sheet:
         document.origin = row
         return document
 
-    def _write(self, row: _Row) -> None:
+    def _write(self, row: _Row, handled: Handled) -> None:
         xml, rewriting = self._xml, self._package.embedded.rewrite
-        for n, (cell, segment) in enumerate(zip(row.cells, row.segments, strict=True)):
+        self._package.handled_earlier |= {comment: handled[comment] for comment in row.comments}
+        for n, (cell, given) in enumerate(zip(row.cells, row.segments, strict=True)):
+            segment = handled[given]
             if n in row.renamed and rewriting:
-                segment = Segment(cell.text, edits=[Edit(0, len(cell.text), row.renamed[n], 0)])
-            formula = self._formula(cell, segment, row.formulas.get(n)) if cell.formula and rewriting else ""
+                segment = HandledSegment(
+                    Segment(cell.text), edits=(Edit(0, len(cell.text), row.renamed[n], 0),)
+                )
+            formula = (
+                self._formula(cell, segment, row.formulas.get(n), handled)
+                if cell.formula and rewriting
+                else ""
+            )
             if n in row.dropped:
                 xml.draft.replace(cell.node.start, cell.node.end, f"{opening(xml, cell.node)}/>")
             elif segment.edits:
@@ -163,7 +173,7 @@ class Sheet:
                 if cell.formula and rewriting:
                     xml.draft.replace(cell.formula.start, cell.formula.end, formula)
 
-    def _formula(self, cell: Cell, segment: Segment, draft: Draft | None) -> str:
+    def _formula(self, cell: Cell, result: HandledSegment, draft: Draft | None, handled: Handled) -> str:
         """The new formula element. One that would only calculate an identifier again, from constants, goes."""
         node, source = cell.formula, self._xml.source
         assert node
@@ -171,12 +181,12 @@ class Sheet:
         if (
             draft is None
             or (group in self._lost_formulas and not draft.source)
-            or (segment.label and segment.edits and draft.source and not refers_to_cells(draft.source))
+            or (result.segment.label and result.edits and draft.source and not refers_to_cells(draft.source))
         ):
             if group and node.children:
                 self._lost_formulas.add(group)
             self._job.count("formulas removed")
             return ""
-        if (new := draft.output()) == draft.source:
+        if (new := draft.output(handled)) == draft.source:
             return source[node.start : node.end]
         return source[node.start : node.inner_start] + escape_text(new) + source[node.inner_end : node.end]

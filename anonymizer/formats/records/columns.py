@@ -7,12 +7,13 @@ its column should, such as a remark among amounts, goes to the detectors like an
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from anonymizer.core.csv_syntax import MAX_CELL
 from anonymizer.core.documents import Segment
 from anonymizer.core.errors import InputError
-from anonymizer.formats.common.fields import FieldSelection, field_matches
+from anonymizer.formats.common.fields import field_matches
+from anonymizer.formats.common.job import Job
 from anonymizer.formats.records.column_kinds import choose
 from anonymizer.formats.records.readers import (
     HARMLESS,
@@ -22,7 +23,6 @@ from anonymizer.formats.records.readers import (
     read_category,
     reader_for,
 )
-from anonymizer.policy import Policy
 from anonymizer.policy.settings import FieldRule
 from anonymizer.replace.dates import with_date_order
 
@@ -30,18 +30,6 @@ SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 2_000_000
 _MAX_COLUMNS_HELD = 10_000
 
 Item = TypeVar("Item")
-
-
-class Host(Protocol):
-    """The part of a `Job` that columns need."""
-
-    policy: Policy
-    fields: FieldSelection
-
-    def describe_field(self, field: str, treatment: str) -> None: ...
-    def shown_field(self, field: str | None) -> str | None: ...
-    def warn(self, message: str) -> None: ...
-    def count(self, event: str) -> None: ...
 
 
 def read_ahead(
@@ -95,10 +83,10 @@ class Column:
 class Columns:
     """The columns of one table. Only a run that is `rewriting` drops any: `check` must see what is there."""
 
-    def __init__(self, host: Host, *, rewriting: bool) -> None:
-        self._host, self._rewriting = host, rewriting
+    def __init__(self, job: Job, *, rewriting: bool) -> None:
+        self._job, self._rewriting = job, rewriting
         self._decided: dict[str, Column] = {}
-        policy = host.policy
+        policy = job.policy
         self._rules = sorted(policy.fields.items(), key=lambda item: -len(item[0]))
         self._unused = set(policy.fields)
         # The user's own values and patterns may lie in any cell.
@@ -118,7 +106,7 @@ class Columns:
         """Decide from the key, the key above it and the sample, unless this field has been seen before."""
         if field not in self._decided:
             cells = list(sample)
-            label, read = choose(key, parent, cells, self._host.policy)
+            label, read = choose(key, parent, cells, self._job.policy)
             self._decide(field, with_date_order(key, cells) if label == "DATE_TIME" else key, label, read)
         return self._decided[field]
 
@@ -132,18 +120,19 @@ class Columns:
         return self._decided[name]
 
     def _decide(self, field: str, hint: str | None, label: str | None, read: Reader, name: str = "") -> None:
-        policy, rule = self._host.policy, self.rule_for(field)
-        selected = self._host.fields.selects(field)
+        policy, rule = self._job.policy, self.rule_for(field)
+        selected = self._job.fields.selects(field)
         column = Column(field, hint or None, read, label, scan_harmless=self._scan_harmless)
         column.is_subject = bool(policy.subject_field and field_matches(policy.subject_field, field))
         if forced := rule.label:
             column.label, column.read = forced, lambda value: forced
+        scanned = True
         if self.drops(field):
             column.dropped, column.action, treatment = True, "redact", "dropped"
         elif rule.action == "keep":
-            column.read, column.label, treatment = None, None, "kept by the policy, unscanned"
+            column.read, column.label, scanned, treatment = None, None, False, "kept by the policy, unscanned"
         elif not selected and rule == FieldRule():
-            column.read, column.label, treatment = None, None, "unscanned"
+            column.read, column.label, scanned, treatment = None, None, False, "unscanned"
         else:
             if rule.action and rule.action != "drop":
                 column.action = rule.action
@@ -153,7 +142,7 @@ class Columns:
                         "ID" if (got := read(value)) == HARMLESS and not label else got
                     )
             treatment = self._treatment(column, read)
-        self._host.describe_field(field, treatment)
+        self._job.describe_field(field, treatment, scanned=scanned)
         if len(self._decided) >= _MAX_COLUMNS_HELD:
             # Keys that are data, such as one for each customer, would fill memory. The first columns stay.
             self._decided.popitem()
@@ -165,7 +154,7 @@ class Columns:
         if column.label == "AGE":
             return "read as ages"
         if column.label:
-            return f"{'kept' if self._host.policy.action_for(column.label) == 'keep' else 'hidden'} as {column.label}"
+            return f"{'kept' if self._job.policy.action_for(column.label) == 'keep' else 'hidden'} as {column.label}"
         return (
             "numbers kept"
             if read is read_amount
@@ -177,6 +166,6 @@ class Columns:
     def warn_of_unused_rules(self) -> None:
         """A misspelt name in the policy would leave its field in."""
         for name in sorted(self._unused) if self._decided else ():
-            self._host.warn(
-                f"the policy has a rule for the field {self._host.shown_field(name)}, which a file lacks"
+            self._job.warn(
+                f"the policy has a rule for the field {self._job.shown_field(name)}, which a file lacks"
             )

@@ -11,11 +11,11 @@ from anonymizer.core.csv_syntax import (
     becomes_formula,
     sniff,
 )
-from anonymizer.core.documents import Document
+from anonymizer.core.documents import Document, Handled
 from anonymizer.core.encoding import TextReader, TextWriter
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.records.columns import Columns, read_ahead
-from anonymizer.formats.records.table import Table, count_field_names, handled
+from anonymizer.formats.records.table import Table, count_field_names, handle_rows
 
 _SNIFFED_LINES = 500
 
@@ -47,9 +47,9 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     documents = _documents(rows, table, job)
     if writer and preamble:
         writer.write(preamble)
-    for document in handled(documents, table, job):
+    for handled in handle_rows(documents, table, job):
         if writer:
-            writer.write(_written(document, dialect, job))
+            writer.write(_written(handled, dialect, job))
     columns.warn_of_unused_rules()
     if writer:
         writer.flush()
@@ -73,10 +73,10 @@ def _documents(rows: Iterator[Row], table: Table, job: Job) -> Iterator[Document
         yield document
 
 
-def _written(document: Document, dialect: Dialect, job: Job) -> str:
-    row, dropped = document.origin
+def _written(handled: Handled, dialect: Dialect, job: Job) -> str:
+    row, dropped = handled.document.origin
     cells = []
-    for n, (segment, spelt) in enumerate(zip(document.segments, row.spelt, strict=True)):
+    for n, (segment, spelt) in enumerate(zip(handled, row.spelt, strict=True)):
         if n in dropped:
             continue
         if segment.edits:

@@ -2,9 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Document, Handled, Segment
 from anonymizer.core.labels import ID_LABELS
 from anonymizer.detect.hints import meaning_of_field
 from anonymizer.formats.common.job import Job
@@ -13,6 +13,7 @@ from anonymizer.formats.records import shapes
 from anonymizer.formats.records.columns import Column, Columns
 from anonymizer.formats.records.field_names import distinct_name, name_segment
 from anonymizer.formats.records.json_syntax import NUMBER, Node, Piece, removals, string_runs
+from anonymizer.formats.records.typed_values import NewText
 
 # A node, its container, its path, and the two keys nearest to it.
 Place = tuple[Node, Node | None, str, str, str]
@@ -57,7 +58,7 @@ class JsonRecord:
         self.document = Document([], origin=self)
         self._edited: list[tuple[Node, Segment]] = []
         self._keys: list[tuple[Node, Node, Segment]] = []
-        self._rewritten: list[tuple[Node, Node, Callable[[], str | None]]] = []
+        self._rewritten: list[tuple[Node, Node, NewText]] = []
         self._removed: defaultdict[Node, set[Node]] = defaultdict(set)
         self._placed, self._line, self._line_start = 0, piece.line, 1 - piece.column
 
@@ -134,23 +135,24 @@ class JsonRecord:
     def edit(self, node: Node, column: Column) -> None:
         self._edited.append((node, self.segment(node, column)))
 
-    def rewrite(self, node: Node, parent: Node, new_text: Callable[[], str | None]) -> None:
+    def rewrite(self, node: Node, parent: Node, new_text: NewText) -> None:
         """Once the document is handled, the node holds the new text. None removes it."""
         self._rewritten.append((node, parent, new_text))
 
     def remove(self, node: Node, parent: Node) -> None:
         self._removed[parent].add(node)
 
-    def output(self) -> str:
-        patches = list(self._key_patches())
-        for node, segment in self._edited:
+    def output(self, handled: Handled) -> str:
+        patches = list(self._key_patches(handled))
+        for node, given in self._edited:
+            segment = handled[given]
             if segment.edits and node.kind == "string":
                 edits = ((edit.start, edit.end, edit.replacement) for edit in segment.edits)
                 patches += spread(string_runs(self.piece.text, node), edits)
             elif segment.edits:
                 patches.append(self._patch(node, segment.output))
         for node, parent, new_text in self._rewritten:
-            if (text := new_text()) is None:
+            if (text := new_text(handled)) is None:
                 self.remove(node, parent)
             elif text != node.text:
                 patches.append(self._patch(node, text))
@@ -165,11 +167,11 @@ class JsonRecord:
             self.job.count("numbers turned into strings")
         return node.start, node.end, json.dumps(text)
 
-    def _key_patches(self) -> Iterator[Patch]:
+    def _key_patches(self, handled: Handled) -> Iterator[Patch]:
         """Two keys that became alike would lose one of their values."""
         taken: dict[Node, set[str]] = {}
         for key, parent, segment in self._keys:
-            if segment.edits:
+            if handled[segment].edits:
                 if parent not in taken:
                     taken[parent] = {child.name.casefold() for child in parent.children}
-                yield key.start, key.end, json.dumps(distinct_name(segment.output, taken[parent]))
+                yield key.start, key.end, json.dumps(distinct_name(handled[segment].output, taken[parent]))

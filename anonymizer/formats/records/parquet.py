@@ -3,10 +3,10 @@
 import contextlib
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import IO, Any
 
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Document, Handled, HandledSegment, Segment
 from anonymizer.core.errors import InputError
 from anonymizer.core.extras import require
 from anonymizer.formats.common.job import Job
@@ -92,9 +92,11 @@ class _Cells:
                 f"the column {name} holds binary data, which cannot be scanned; {_REMEDY}"
             ) from None
 
-    def output(self) -> Any:
+    def output(self, results: Mapping[Segment, HandledSegment]) -> Any:
         values = self.leaf.values
-        changed: dict[int, str | None] = {n: self._new(n, s) for n, s in self._segments if s.edits}
+        changed: dict[int, str | None] = {
+            n: self._new(n, results[s]) for n, s in self._segments if results[s].edits
+        }
         changed |= dict.fromkeys(self._dropped)
         if not changed:
             return values
@@ -105,7 +107,7 @@ class _Cells:
             scalars[n] = self._typed(text, values.type)
         return pa.array(scalars, values.type)
 
-    def _new(self, n: int, segment: Segment) -> str | None:
+    def _new(self, n: int, segment: HandledSegment) -> str | None:
         if _is_date(self.leaf.values.type):
             date = new_date(segment)
             return date.isoformat() + (self._texts[n] or "")[len(date.isoformat()) :] if date else None
@@ -152,15 +154,21 @@ class _Schema:
         ]
         for index, _ in ranges:
             self._names.setdefault(str(index["name"]), name_segment(str(index["name"]), None, None))
-        job.handle(Document([*self._names.values(), *self._notes.values(), *(start for _, start in ranges)]))
+        self._handled = handled = job.handle(
+            Document([*self._names.values(), *self._notes.values(), *(start for _, start in ranges)])
+        )
         for index, start in ranges:
-            if start.edits or columns.drops(str(index["name"])):
+            if handled[start].edits or columns.drops(str(index["name"])):
                 index.update(
                     name=None, start=0, stop=len(range(index["start"], index["stop"], index["step"])), step=1
                 )
                 job.count("pandas indexes replaced by row numbers")
         taken = {name.casefold() for name in self._names}
-        self._new_names = {name: distinct_name(s.output, taken) for name, s in self._names.items() if s.edits}
+        self._new_names = {
+            name: distinct_name(handled[s].output, taken)
+            for name, s in self._names.items()
+            if handled[s].edits
+        }
         self._reshaped = bool(self._new_names)
 
     def _read_field(self, field: Any) -> None:
@@ -180,10 +188,10 @@ class _Schema:
     def _written(self, metadata: dict[bytes, bytes] | None) -> dict[str, str]:
         written = {}
         for key, value in (metadata or {}).items():
-            note = self._notes[value]
+            note = self._handled[self._notes[value]]
             # Spark and Avro keep a copy of the schema here in JSON. They do better with none than with a wrong one.
             if not (note.text.startswith("{") and (note.edits or self._reshaped)):
-                written[self._notes[key].output] = note.output
+                written[self._handled[self._notes[key]].output] = note.output
         return written
 
     def reshape(self, field: Any, path: str) -> Any:
@@ -223,7 +231,8 @@ class ArrowRows:
             fields = [self._schema.reshape(field, field.name) for field in file.schema_arrow]
             yield pa.schema([f for f in fields if f is not None], self._schema.metadata()).empty_table()
 
-    def handle(self, batch: Any) -> Any:
+    def handle(self, batch: Any, *, scan: bool = True) -> Any:
+        """Without `scan`, the result only shows the columns of the output, and must not be written."""
         documents = [Document([]) for _ in range(batch.num_rows)]
         # A copy begins at offset 0, in its children too.
         arrays = [pa.concat_arrays([array]) for array in batch.columns]
@@ -235,11 +244,12 @@ class ArrowRows:
         if self._record == 1:
             self._schema.nullable = {c.leaf.path for c in cells if c.may_be_nulled}
         self._record += batch.num_rows
-        for _ in self._job.handle_each(documents):
-            pass
+        results: dict[Segment, HandledSegment] = {}
+        for handled in self._job.handle_each(documents) if scan else map(Handled.unchanged, documents):
+            results |= handled.results
         if not self._rewriting:
             return None
-        outputs, fields, kept = (c.output() for c in cells), [], []
+        outputs, fields, kept = (c.output(results) for c in cells), [], []
         for field, array in zip(batch.schema, arrays, strict=True):
             new = rebuilt(array, outputs, field.name, self._schema.reshape)
             if (

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Document, Handled, Segment
 from anonymizer.detect.hints import label_for_field, meaning_of_field
 from anonymizer.formats.common.fields import field_matches
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.records import shapes
-from anonymizer.formats.records.columns import Column, Columns, Host
+from anonymizer.formats.records.columns import Column, Columns
 from anonymizer.formats.records.field_names import name_segment
 from anonymizer.formats.records.readers import reader_for
 from anonymizer.policy import Policy
@@ -91,11 +91,11 @@ def _is_form(rows: Sequence[Row]) -> bool:
 class Table:
     """Give it every row in order, beginning with the sample. A document has a segment for each cell."""
 
-    def __init__(self, sample: Sequence[Row], columns: Columns, host: Host, prefix: str = "") -> None:
+    def __init__(self, sample: Sequence[Row], columns: Columns, job: Job, prefix: str = "") -> None:
         self._columns, self._prefix = columns, prefix
         self._index, self.record = -1, 0
         self._form = _is_form(sample)
-        self._start, has_header = (0, False) if self._form else find_header(sample, host.policy)
+        self._start, has_header = (0, False) if self._form else find_header(sample, job.policy)
         self._header = list(sample[self._start]) if has_header else None
         body = sample[self._start + has_header :]
         self.width = len(self._header) if self._header else max(map(len, body), default=0)
@@ -177,14 +177,9 @@ class Table:
         return self._form
 
 
-def handled(documents: Iterable[Document], table: Table, job: Job) -> Iterator[Document]:
+def handle_rows(documents: Iterable[Document], table: Table, job: Job) -> Iterator[Handled]:
     """The rows of a form depend on one another, so they cannot be shared among workers."""
-    if not table.is_form:
-        yield from job.handle_each(documents)
-        return
-    for document in documents:
-        job.handle(document)
-        yield document
+    return map(job.handle, documents) if table.is_form else job.handle_each(documents)
 
 
 def _title(row: Row, n: int, line: int) -> Segment:

@@ -7,7 +7,7 @@ import io
 import mimetypes
 from collections.abc import Callable
 
-from anonymizer.core.documents import Segment
+from anonymizer.core.documents import Handled, HandledSegment, Segment
 from anonymizer.core.encoding import TextReader, TextWriter
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.job import Job
@@ -16,6 +16,9 @@ from anonymizer.formats.records.columns import Column
 from anonymizer.policy import Policy
 
 _DATE_LENGTH = len("2000-01-31")
+
+# Gives a value's new text once its document is handled, or None to leave it out.
+NewText = Callable[[Handled], str | None]
 
 
 def date_segment(
@@ -28,7 +31,7 @@ def date_segment(
     return segment
 
 
-def new_date(segment: Segment) -> datetime.date | None:
+def new_date(segment: HandledSegment) -> datetime.date | None:
     """What replaced the value of a `date_segment`, if that is a date."""
     try:
         return datetime.date.fromisoformat(segment.output[:_DATE_LENGTH])
@@ -36,7 +39,7 @@ def new_date(segment: Segment) -> datetime.date | None:
         return None
 
 
-def year_in_place_of(segment: Segment, job: Job, *, birth: bool) -> str | None:
+def year_in_place_of(segment: HandledSegment, job: Job, *, birth: bool) -> str | None:
     """For a standard in which a date may stop at the year. None where even the year must go."""
     year, policy = segment.text[:4], job.policy
     age = (policy.reference_year or datetime.date.today().year) - int(year)
@@ -50,7 +53,7 @@ def year_in_place_of(segment: Segment, job: Job, *, birth: bool) -> str | None:
 
 def read_attachment(
     encoded: str, media_type: str, add_segment: Callable[[str], Segment], members: Members
-) -> Callable[[], str | None]:
+) -> NewText:
     """Read base64. Once the document is handled, the result gives the new base64, or None to leave it out.
 
     Plain text joins its record's document, so that the names known there are found in it.
@@ -62,17 +65,17 @@ def read_attachment(
         text = "".join(reader.chunks()) if media_type == "text/plain" else None
     except (binascii.Error, ValueError, InputError):
         members.drop("it is not valid base64, or not the text that it claims to be")
-        return lambda: None
+        return lambda _: None
     if text is None:
-        handled = members.handle(f"attachment{mimetypes.guess_extension(media_type) or ''}", data)
-        return lambda: None if handled is None else base64.b64encode(handled).decode()
+        scanned = members.handle(f"attachment{mimetypes.guess_extension(media_type) or ''}", data)
+        return lambda _: None if scanned is None else base64.b64encode(scanned).decode()
     segment = add_segment(text)
 
-    def output() -> str:
-        if not segment.edits:
+    def output(handled: Handled) -> str:
+        if not handled[segment].edits:
             return encoded
         sink = io.BytesIO()
-        TextWriter(sink, reader).write(segment.output)
+        TextWriter(sink, reader).write(handled[segment].output)
         return base64.b64encode(sink.getvalue()).decode()
 
     return output

@@ -8,7 +8,7 @@ from typing import IO
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps, ImageStat
 
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Document, HandledSegment, Segment
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.pages import intake, ocr, redaction
@@ -50,9 +50,9 @@ def process_image(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
                 unseen.append(Segment(text_of(_read(picture, None).words)[0], page, intake.HIDDEN_TEXT))
     if sink is None:
         unseen += hidden.overlooked(kind, data, {segment.text for segment in unseen})
-    job.handle(Document(seen + unseen))
+    handled = job.handle(Document(seen + unseen))
     if sink is not None:
-        frames = (_painted(load_frame(image, i), readings[i], seen[i]) for i in range(count))
+        frames = (_painted(load_frame(image, i), readings[i], handled[seen[i]]) for i in range(count))
         sink.write(encode(kind, frames))
     elif hidden.has_trailing_data(kind, data):
         raise InputError("data after the end of the picture was not scanned; `run` drops it")
@@ -89,7 +89,7 @@ def _read(picture: Image.Image, dpi: tuple[float, float] | None) -> Reading:
     return Reading(words, list(map(original, reading.unread)), reading.has_artwork)
 
 
-def _painted(frame: Frame, reading: Reading, segment: Segment) -> Frame:
+def _painted(frame: Frame, reading: Reading, segment: HandledSegment) -> Frame:
     redaction.require_drawable(segment.edits, "latin-1")
     covers = [piece for piece in redaction.lay_out(reading, segment.edits) if piece.covers]
     labels = [_label(piece) for piece in covers]

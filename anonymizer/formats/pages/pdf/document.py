@@ -10,7 +10,7 @@ from typing import IO
 import pikepdf
 import pypdfium2
 
-from anonymizer.core.documents import Document, Segment
+from anonymizer.core.documents import Document, Handled, HandledSegment, Segment
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.text import BLOCK
@@ -83,11 +83,13 @@ class _Run:
     def _unscanned(self, segments: Iterable[Segment]) -> list[Segment]:
         return [s for s in segments if s.text.strip() and self._is_new(ascii((s.label, s.text)).encode())]
 
-    def _handle(self, segments: list[Segment]) -> None:
-        self._job.handle(Document(segments, continues=self._started))
-        self._started = True
+    def _handle(self, segments: list[Segment]) -> Handled:
+        continues, self._started = self._started, True
+        return self._job.handle(Document(segments, continues=continues))
 
-    def _scan_pages(self, data: bytes, structure: pikepdf.Pdf) -> Iterator[tuple[int, PageText, Segment]]:
+    def _scan_pages(
+        self, data: bytes, structure: pikepdf.Pdf
+    ) -> Iterator[tuple[int, PageText, HandledSegment]]:
         # The properties go with the first pages: the author named there may be named in the text too.
         properties = self._unscanned(hidden.properties(structure))
         for block in _blocks(self._read(data, structure)):
@@ -99,9 +101,9 @@ class _Run:
                 if text
             ]
             self._unscanned(seen + unseen)
-            self._handle(seen + unseen + properties)
+            handled = self._handle(seen + unseen + properties)
             properties = []
-            yield from zip(block, block.values(), seen, strict=True)
+            yield from zip(block, block.values(), (handled[page] for page in seen), strict=True)
 
     def rewrite(self, data: bytes, structure: pikepdf.Pdf, writer: PdfWriter) -> None:
         with contextlib.closing(pypdfium2.PdfDocument(data)) as pages:

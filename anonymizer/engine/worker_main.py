@@ -1,4 +1,4 @@
-"""The program that `workers.py` starts. Its first request brings the policy and the key."""
+"""The program that `pool.py` starts. Its first request brings the policy and the key."""
 
 import gc
 import os

@@ -18,9 +18,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from anonymizer.core.documents import Document, Handled
 from anonymizer.core.errors import AnonymizerError, InputError
 from anonymizer.engine.names import NameScanner
-from anonymizer.engine.pipeline import Pipeline
+from anonymizer.engine.pipeline import DocumentState, Pipeline
 
 # About as many bytes as a worker gets through in the time that it takes to start.
 WORK_PER_WORKER = 100_000
@@ -30,6 +31,8 @@ _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 Item = TypeVar("Item")
 # Runs in a worker, so it must be importable by name. Whatever it yields is sent back at once.
 Task = Callable[[NameScanner, Any], Iterable[Any]]
+# The handler, in a form that a worker can bind to its own pipeline: `Pipeline.detect` or `Pipeline.rewrite`.
+Method = Callable[[Pipeline, Document, DocumentState], Handled]
 
 
 class WorkerDiedError(InputError):
@@ -89,7 +92,7 @@ def ahead(items: Iterable[Item], count: int) -> Iterator[Item]:
 class _Process:
     def __init__(self) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "anonymizer.batch.worker_main"],
+            [sys.executable, "-P", "-m", "anonymizer.engine.worker_main"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # A library's complaint could quote the text.
@@ -132,8 +135,8 @@ class _Process:
 class Workers:
     """A thread for each process, started when first needed. `count` is 0 until enough work is in sight."""
 
-    def __init__(self, pipeline: Pipeline, jobs: int | None) -> None:
-        self._pipeline = pipeline
+    def __init__(self, pipeline: Pipeline, jobs: int | None, method: Method) -> None:
+        self._pipeline, self.method = pipeline, method
         can_be_rebuilt = not pipeline.holds_code and all(map(others_can_read, pipeline.policy.files))
         self.most = (jobs or available_cores()) if can_be_rebuilt and sys.executable else 1
         self.count = 0
