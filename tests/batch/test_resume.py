@@ -23,7 +23,7 @@ def interrupted(cli, monkeypatch):
         def counted(job, document):
             if next(documents) == at:
                 raise KeyboardInterrupt
-            handle(job, document)
+            return handle(job, document)
 
         with monkeypatch.context() as patch:
             patch.setattr(FileJob, "handle", counted)

@@ -12,7 +12,9 @@ import pytest
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds the workers through /proc")
 RUN = ["run", "in", "-o", "out", "--model", "none", "--jobs", "2", "--report", "audit.json"]
-EAGER = "from anonymizer.batch import workers; workers.WORK_PER_WORKER = 100; import anonymizer.cli.app as a; a.main()"
+EAGER = (
+    "from anonymizer.engine import pool; pool.WORK_PER_WORKER = 100; import anonymizer.cli.app as a; a.main()"
+)
 FILES = 30
 NOTE = "Write to jo@example.org today.\n" * 300
 

@@ -94,4 +94,4 @@ def test_old_age_is_not_given_away(fake, rewrite, action):
     assert fake("DATE_TIME", "3/4/28", action=action, hint="dob") == "[DATE_TIME_1]"
     assert "1937" in fake("DATE_TIME", "1 Jan 1937", action=action)
     centenarian = rewrite(("AGE", "101"), ("DATE_TIME", "3/4/25"), hint="dob")
-    assert [segment.output for segment in centenarian.segments] == ["90+", "[DATE_TIME_1]"]
+    assert [segment.output for segment in centenarian] == ["90+", "[DATE_TIME_1]"]

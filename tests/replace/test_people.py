@@ -48,7 +48,7 @@ def test_no_name_keeps_even_its_initial(fake, name):
 
 def test_a_fake_that_is_a_real_name_there_becomes_a_tag(fake, rewrite):
     document = rewrite(("PERSON", "Voss"), ("PERSON", fake("PERSON", "Voss")))
-    assert document.segments[0].output == "[PERSON_1]"
+    assert next(iter(document)).output == "[PERSON_1]"
     assert document.notices.count(CLASH) == 1
 
 

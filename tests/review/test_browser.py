@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from anonymizer.core.documents import Handled, HandledSegment
 from anonymizer.core.spans import Finding
 from anonymizer.detect.detector import Detector
 from anonymizer.measure.gold import read_gold
@@ -101,7 +102,8 @@ def test_a_mark_grows_over_a_finding_and_can_be_undone(review):
 
 def test_a_near_miss_is_shown_and_can_be_accepted(review, monkeypatch):
     def doubt_first_word(self, document, memory):
-        document.segments[0].near_misses = [Finding(0, 4, "PERSON", 0.1, "model")]
+        (segment,), miss = document.segments, Finding(0, 4, "PERSON", 0.1, "model")
+        return Handled(document, {segment: HandledSegment(segment, near_misses=(miss,))})
 
     monkeypatch.setattr(Detector, "scan", doubt_first_word)
     page = review("wren is aware")
