@@ -22,8 +22,9 @@ from anonymizer.detect.normalize import View
 from anonymizer.detect.record_values import RecordValues
 from anonymizer.detect.refine import refine
 from anonymizer.detect.resolve import coverage, resolve, uncovered
-from anonymizer.detect.rules import FALLBACK_RULES, NAME_RULES, RULES
+from anonymizer.detect.rules import NAMES, fallback, rules_for
 from anonymizer.detect.text import Recognizer, Text
+from anonymizer.language import language_for
 from anonymizer.policy import Policy
 from anonymizer.policy.settings import check_choice
 
@@ -100,10 +101,7 @@ class Detector:
         )
         for label in policy.labels:
             check_choice(f"label {label!a} in the policy", label, self.labels)
-        self._rules = [*RULES, *presidio.RULES]
         self._others: list[Recognizer] = [*own, *map(CustomRecognizer, policy.patterns)]
-        if not self.models:
-            self._others += NAME_RULES
         if attributes := {label for label in KEPT_BY_DEFAULT if policy.action_for(label) != "keep"}:
             self._others.append(Attributes(attributes))
         if policy.known or policy.known_values:
@@ -190,7 +188,8 @@ class Detector:
 
     def _propose(self, text: Text) -> _Proposal:
         policy = self._policy
-        findings = [finding for rule in self._rules if text.hits(rule.trigger) for finding in rule.find(text)]
+        rules = (*rules_for(text.language), *presidio.RULES)
+        findings = [finding for rule in rules if text.hits(rule.trigger) for finding in rule.find(text)]
         findings = [finding for finding in findings if self._is_sure(finding, DEFAULT_THRESHOLD)]
         ruled = coverage(len(text.text), ((f.start, f.end) for f in findings))
         near_misses = []
@@ -200,8 +199,9 @@ class Detector:
             )
             proposed = model.find(text.text, lowest)
             near_misses += [f for f in proposed if not self._is_sure(f, model.threshold)]
-            findings += refine(text, (f for f in proposed if self._is_sure(f, model.threshold)), ruled)
-        for recognizer in self._others:
+            read = text.read_as(language_for(model.language)) if model.language else text
+            findings += refine(read, (f for f in proposed if self._is_sure(f, model.threshold)), ruled)
+        for recognizer in self._others if self.models else (*rules_for(text.language, NAMES), *self._others):
             findings += (
                 finding for finding in recognizer.find(text) if self._is_sure(finding, DEFAULT_THRESHOLD)
             )
@@ -211,7 +211,7 @@ class Detector:
 
     def _left_over(self, text: Text, findings: list[Finding]) -> list[Finding]:
         likely = [
-            f for rule in FALLBACK_RULES for f in rule.find(text) if self._is_sure(f, DEFAULT_THRESHOLD)
+            f for rule in fallback.RULES for f in rule.find(text) if self._is_sure(f, DEFAULT_THRESHOLD)
         ]
         covered = coverage(len(text.text), ((f.start, f.end) for f in findings)) if likely else bytearray()
         return [finding for finding in likely if covered.find(0, finding.start, finding.end) >= 0]

@@ -64,7 +64,7 @@ def _runner(folder: Path, transformers: Any) -> Callable[[dict[str, Any]], Float
 
 
 class HubModel:
-    threshold = 0.5
+    threshold, language = 0.5, ""
 
     def __init__(self, name: str) -> None:
         transformers = require("transformers", "hub")

@@ -2,15 +2,13 @@
 
 import re
 
-from anonymizer.detect.rules.rule import words
 from anonymizer.detect.text import Text
+from anonymizer.language import ENGLISH
+from anonymizer.language.cues import words
 
 WARNING = (
     "some text is evidently not English, and the bundled model misses many names in other languages; "
     "add a model for that language with --model"
-)
-_ENGLISH = words(
-    "the and of to is was with for that this have has not are were you she he it at on from by be will"
 )
 _FOREIGN = words(
     """el los las del una por para que con está fue años se su y le les des est une dans pour avec sur pas qui été
@@ -24,7 +22,7 @@ _SAMPLE = 5000
 
 def is_foreign(text: Text) -> bool:
     foreign = len(_FOREIGN & text.vocabulary)
-    if foreign >= 3 and foreign > 1.5 * len(_ENGLISH & text.vocabulary):
+    if foreign >= 3 and foreign > 1.5 * len(ENGLISH.common_words & text.vocabulary):
         return True
     sample = text.text[:_SAMPLE]
     return not sample.isascii() and len(_OTHER_SCRIPT.findall(sample)) > max(10, len(sample) * 0.4)

@@ -2,22 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from anonymizer.core.labels import ID_LABELS
 from anonymizer.core.spans import Finding
+from anonymizer.detect.filters import is_eponym
 from anonymizer.detect.ner.lexicon import fold, load_lexicon
-from anonymizer.detect.plausible import is_eponym
-from anonymizer.detect.rules.dates import MONTHS
-from anonymizer.detect.rules.names import PARTICLES, TITLES
 from anonymizer.detect.text import LETTERS, Text
+from anonymizer.language import ENGLISH, Language
 
 # Past this many, the oldest are forgotten, which keeps memory bounded in an endless document.
 MAX_REMEMBERED = 50_000
 # A doubtful finding is hidden, but does not spread.
 _LEAST_SCORE = 0.6
-_NOT_PARTS = TITLES | PARTICLES | {"jr", "sr", "ii", "iii", "md", "rn", "phd", "esq", "and", "the", "of"}
 _REPEATED_LABELS = ID_LABELS | {"LOCATION", "ORGANIZATION", "USERNAME", "SECRET", "PHONE_NUMBER", "ADDRESS"}
 _SENTENCE_START = re.compile(r"""(?:\A|[.!?:\n])[\s"'(*-]*\Z""")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
@@ -30,20 +28,28 @@ _MAX_PHRASES_PER_WORD = 16
 _CACHED_NAMES = 4096  # In a table, the same names come row after row.
 
 
-def name_parts(name: str) -> list[str]:
-    return [part for part in map(fold, LETTERS.findall(name)) if len(part) > 1 and part not in _NOT_PARTS]
+@cache
+def _not_parts(language: Language) -> frozenset[str]:
+    return frozenset(map(fold, language.titles | language.particles | language.not_name_parts))
 
 
-def _monograms(name: str) -> set[str]:
+def name_parts(name: str, language: Language = ENGLISH) -> list[str]:
+    others = _not_parts(language)
+    return [part for part in map(fold, LETTERS.findall(name)) if len(part) > 1 and part not in others]
+
+
+def _monograms(name: str, language: Language) -> set[str]:
     surname, _, given = name.partition(",")
-    letters = "".join(word[0] for word in LETTERS.findall(f"{given} {surname}") if word not in _NOT_PARTS)
+    letters = "".join(
+        word[0] for word in LETTERS.findall(f"{given} {surname}") if word not in _not_parts(language)
+    )
     return {letters, letters[0] + letters[-1]} if 2 <= len(letters) <= 4 and name_parts(name) else set()
 
 
 @lru_cache(_CACHED_NAMES)
 def is_also_a_word(name: str) -> bool:
     entry = load_lexicon()[name]
-    return 0 < entry.casing <= 5 or len(name) <= 2 or name.lower() in MONTHS
+    return 0 < entry.casing <= 5 or len(name) <= 2 or name.lower() in ENGLISH.months
 
 
 @lru_cache(_CACHED_NAMES)
@@ -67,9 +73,9 @@ class Memory:
                 continue
             value = text.lower[finding.start : finding.end]
             if finding.label == "PERSON":
-                self._learn_person(name_parts(value), finding.score)
+                self._learn_person(name_parts(value, text.language), finding.score)
                 if not value.isalpha():
-                    self._monograms.update(dict.fromkeys(_monograms(value), finding.score))
+                    self._monograms.update(dict.fromkeys(_monograms(value, text.language), finding.score))
             elif finding.label in ID_LABELS and not _DIGITS.search(value):
                 continue
             elif finding.label in _REPEATED_LABELS and len(value) >= (3 if value.isalpha() else 5):
@@ -167,9 +173,9 @@ def _reads_as_name(text: Text, start: int, end: int, suspected: set[int] | None)
     if suspected is not None and start in suspected:
         return True
     word = text.text[start:end]
-    if word.islower() or word.isupper() or word.lower() in MONTHS:
+    if word.islower() or word.isupper() or word.lower() in text.language.months:
         return False
     if text.following(end, 2) == "'s" or not _SENTENCE_START.search(text.preceding(start, 8)):
         return True
     # At the start of a sentence the capital says nothing, but a past tense after it does: "Hope called".
-    return bool(re.match(r" (?:[a-z]+ed|said|says|was|is|has|had|told|went|will)\b", text.following(end)))
+    return text.language.after_subject.begins(text.following(end))

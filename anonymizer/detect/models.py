@@ -14,6 +14,7 @@ from anonymizer.detect.ner.lexicon import BUNDLED_MODEL
 class Model(Protocol):
     name: str
     threshold: float
+    language: str  # Its filters judge the findings. Empty where the model does not say.
 
     @property
     def labels(self) -> Sequence[str]: ...

@@ -4,12 +4,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cache
-from pathlib import Path
 
 from anonymizer.detect.ner.lexicon import fold
 from anonymizer.detect.text import Text
+from anonymizer.language import ENGLISH, Language
+from anonymizer.language.cues import bundled_list as bundled_list
 
-_LISTS = Path(__file__).parents[1] / "data" / "lists"
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 # Next to a digit, separators do not count: 555-0100 is 5550100. Between letters they do: "is on" is not "Ison".
 _IGNORED_GAP = re.compile(r"'|(?<=\d)[\W_]+|(?<![\W_])[\W_]+(?=\d)")
@@ -24,14 +24,9 @@ def phrase_key(phrase: str) -> str:
 
 
 @cache
-def bundled_list(name: str) -> tuple[str, ...]:
-    return tuple((_LISTS / f"{name}.txt").read_text(encoding="utf-8").splitlines())
-
-
-@cache
-def region_keys() -> frozenset[str]:
+def region_keys(language: Language = ENGLISH) -> frozenset[str]:
     """The `phrase_key` of every country and state."""
-    return frozenset(map(phrase_key, bundled_list("countries") + bundled_list("states")))
+    return frozenset(map(phrase_key, ENGLISH.listed("REGION") + language.listed("REGION")))
 
 
 class Phrases:

@@ -16,8 +16,9 @@ from anonymizer.core.errors import AnonymizerError, DetectorError
 from anonymizer.core.labels import canonical_label
 from anonymizer.core.spans import Finding
 from anonymizer.detect.custom import time_limit
-from anonymizer.detect.rules.rule import Rule, words
+from anonymizer.detect.rules.rule import Rule
 from anonymizer.detect.text import WORD, Text, Trigger
+from anonymizer.language.cues import words
 
 # Presidio's own defaults for the boost that a context word gives.
 _CONTEXT_BOOST, _LEAST_WITH_CONTEXT, _CONTEXT_WORDS = 0.35, 0.4, 5

@@ -7,9 +7,9 @@ a capital letter is enough, and the field's label overrules a detector's, which 
 from collections.abc import Iterable, Iterator
 
 from anonymizer.core.spans import Finding
+from anonymizer.detect.filters import is_eponym
 from anonymizer.detect.memory import MAX_REMEMBERED, is_also_a_word, name_parts
 from anonymizer.detect.ner.lexicon import fold
-from anonymizer.detect.plausible import is_eponym
 from anonymizer.detect.resolve import coverage
 from anonymizer.detect.rules.context import is_quantity_at
 from anonymizer.detect.text import WORD, Text
@@ -30,7 +30,7 @@ class RecordValues:
             if len(value) > _LONGEST or len(self._parts) + len(self._values) > MAX_REMEMBERED:
                 continue
             if finding.label == "PERSON":
-                self._parts.update(name_parts(value))
+                self._parts.update(name_parts(value, text.language))
             elif finding.label not in _UNSHARED and len(value) > 2 + value.isdecimal():
                 first = WORD.match(value)
                 if first and len(values := self._values.setdefault(first[0], {})) < _MOST_PER_WORD:

@@ -3,19 +3,17 @@
 import dataclasses
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from anonymizer.core.spans import Finding
+from anonymizer.detect.filters import is_dropped, is_link
 from anonymizer.detect.phrases import phrase_key, region_keys
-from anonymizer.detect.plausible import is_drug, is_eponym, is_stock_phrase, plausible_label
 from anonymizer.detect.resolve import uncovered
-from anonymizer.detect.rules.names import QUALIFICATIONS, TITLES
-from anonymizer.detect.rules.places import PROVINCE_CODES, STATE_CODES
-from anonymizer.detect.rules.rule import CAPITAL, one_of
+from anonymizer.detect.rules.rule import CAPITAL
 from anonymizer.detect.text import LETTERS, Text
-from anonymizer.detect.verb_names import is_verb
+from anonymizer.language import Language
+from anonymizer.language.cues import one_of
 
-_TITLE = re.compile(rf"(?:{one_of(TITLES)}\b\.?\s*)+(?=\w)")
-_DEGREE = re.compile(rf"(?<=\w\w)(?:,? {one_of(QUALIFICATIONS)}){{1,4}}$")
 _NAME_CONTINUES = re.compile(rf"(?:-[{CAPITAL}][a-z][^\W\d_]{{0,30}}+)+|(?<=\b[OD])'[^\W\d_]{{2,30}}")
 _LAST_INITIAL = re.compile(r"""(?: [B-HJ-Z]|, [B-EGHJ-LN-Z])(?=\.(?!\w)|[,)"]|[ \t]*(?:[\r\n]|$))""")
 _ADDRESS_CONTINUES = re.compile(
@@ -28,7 +26,6 @@ _NUMBER_BEGAN = re.compile(r"\b(?:\d{1,12}[/.-]){1,4}$")
 _ABBREVIATION = re.compile(r""" \((?:the )?["']?([A-Z]{2,8})["']?\)""")
 _COMMA_PART = re.compile(r"[^,\s](?:[^,]*[^,\s])?")
 _CELL = re.compile(r"[^\t]+")
-_STATE_OR_CITY = ("new york", "washington", "la")
 _NUMBERS = ("ID", "PHONE_NUMBER", "ADDRESS", "DATE_TIME")
 
 
@@ -37,25 +34,25 @@ def refine(text: Text, findings: Iterable[Finding], ruled: bytearray) -> Iterato
     for finding in _within_cells(text, _with_house_numbers(text, findings)):
         for start, end in uncovered(ruled, finding.start, finding.end):
             piece = _trimmed(text, finding, start, end)
-            if piece is None or is_stock_phrase(text, piece.start, piece.end) or is_verb(text, piece):
-                continue
-            if piece.label != "SECRET" and is_drug(text, piece.start, piece.end):
+            if piece is None or is_dropped(text, piece):
                 continue
             if piece.label in ("LOCATION", "ORGANIZATION"):
                 yield from _places(text, piece)
                 yield from _abbreviation(text, piece)
-            elif label := plausible_label(text, piece.start, piece.end, piece.label):
-                if label in _NUMBERS:
-                    # Where the model's span runs on from a rule's without a space, both are one value.
-                    if start > finding.start and not any(
-                        map(str.isspace, text.text[start : piece.start + 1])
-                    ):
-                        piece = piece.at(start - 1, piece.end)
-                    if end < finding.end and not any(map(str.isspace, text.text[piece.end - 1 : end])):
-                        piece = piece.at(piece.start, end + 1)
-                yield piece if label == piece.label else dataclasses.replace(piece, label=label)
-                if label == "PERSON" and (badge := _BADGE.match(text.text, piece.end)):
-                    yield dataclasses.replace(piece.at(*badge.span(1)), label="ID")
+                continue
+            if piece.label in ("URL", "EMAIL_ADDRESS") and not is_link(text, piece):
+                piece = dataclasses.replace(piece, label="USERNAME")
+            elif piece.label == "USERNAME" and text.text[piece.start : piece.end].isdigit():
+                piece = dataclasses.replace(piece, label="ID")
+            if piece.label in _NUMBERS:
+                # Where the model's span runs on from a rule's without a space, both are one value.
+                if start > finding.start and not any(map(str.isspace, text.text[start : piece.start + 1])):
+                    piece = piece.at(start - 1, piece.end)
+                if end < finding.end and not any(map(str.isspace, text.text[piece.end - 1 : end])):
+                    piece = piece.at(piece.start, end + 1)
+            yield piece
+            if piece.label == "PERSON" and (badge := _BADGE.match(text.text, piece.end)):
+                yield dataclasses.replace(piece.at(*badge.span(1)), label="ID")
 
 
 def _with_house_numbers(text: Text, findings: Iterable[Finding]) -> list[Finding]:
@@ -78,6 +75,14 @@ def _within_cells(text: Text, findings: Iterable[Finding]) -> Iterator[Finding]:
         )
 
 
+@cache
+def _around_names(language: Language) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    return (
+        re.compile(rf"(?:{one_of(language.titles)}\b\.?\s*)+(?=\w)"),
+        re.compile(rf"(?<=\w\w)(?:,? {one_of(language.qualifications)}){{1,4}}$"),
+    )
+
+
 def _trimmed(text: Text, finding: Finding, start: int, end: int) -> Finding | None:
     source = text.text
     closing = "!@#$%^&*_+" if finding.label == "SECRET" else ""
@@ -89,11 +94,12 @@ def _trimmed(text: Text, finding: Finding, start: int, end: int) -> Finding | No
     if not any(map(str.isalnum, source[start:end])):
         return None
     if finding.label == "PERSON":
-        if title := _TITLE.match(text.lower, start, end):
+        titles, degrees = _around_names(text.language)
+        if title := titles.match(text.lower, start, end):
             start = title.end()
         if text.lower.endswith("'s", start + 1, end):
             end -= 2
-        if degree := _DEGREE.search(source, start + 2, end):
+        if degree := degrees.search(source, start + 2, end):
             end = degree.start()
         if rest := _NAME_CONTINUES.match(source, end):
             end = rest.end()
@@ -123,8 +129,6 @@ def _abbreviation(text: Text, finding: Finding) -> Iterator[Finding]:
 
 def _places(text: Text, finding: Finding) -> Iterator[Finding]:
     """Countries and states become REGION, which the default policy keeps."""
-    if finding.label == "LOCATION" and is_eponym(text, finding.start, finding.end):
-        return
     parts = [
         (*part.span(), _is_region(text, *part.span()))
         for part in _COMMA_PART.finditer(text.text, finding.start, finding.end)
@@ -139,14 +143,11 @@ def _places(text: Text, finding: Finding) -> Iterator[Finding]:
 
 
 def _is_region(text: Text, start: int, end: int) -> bool:
-    key = phrase_key(text.text[start:end]).removeprefix("the ")
-    if key in _STATE_OR_CITY:
+    language, whole = text.language, phrase_key(text.text[start:end])
+    if (key := whole.removeprefix("the ")) in language.states_or_cities:
         return bool(
             re.search(rf"\b[{CAPITAL}]\w+\]?, $|\*, $|[Ss]tate of $", text.text[max(0, start - 30) : start])
         ) and not re.match(r",? (?:ny|d\.?c)\b", text.following(end))
-    if key.upper() in STATE_CODES or key.upper() in PROVINCE_CODES:
+    if key.upper() in language.state_codes or key.upper() in language.province_codes:
         return True
-    return (
-        key in region_keys()
-        or re.sub(r"^(?:(?:federal )?republic|kingdom|state) of (?:the )?", "", key) in region_keys()
-    )
+    return not region_keys(language).isdisjoint((key, re.sub(f"^{language.before_region}", "", whole)))

@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import Protocol
 
 from anonymizer.core.spans import Finding
+from anonymizer.language import ENGLISH, Language
+from anonymizer.language.base import Passage
 
 LETTERS = re.compile(r"[^\W\d_]+")
 WORD = re.compile(r"[^\W_]+")
@@ -18,14 +20,15 @@ Trigger = frozenset[str] | re.Pattern[str]
 _FEW_WORDS = 150
 
 
-class Text:
-    def __init__(self, text: str, subject: str | None = None) -> None:
-        self.text = text
+class Text(Passage):
+    def __init__(self, text: str, subject: str | None = None, language: Language = ENGLISH) -> None:
+        super().__init__(text, language)
         self.subject = subject
-        # The dotted capital I is the one letter that grows in lower case, which would shift every offset.
-        self.lower = text.replace("İ", "i").lower()
         self._hits: dict[Trigger, list[tuple[int, int]]] = {}
         self._searches = 0
+
+    def read_as(self, language: Language) -> "Text":
+        return self if language is self.language else Text(self.text, self.subject, language)
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
@@ -66,13 +69,6 @@ class Text:
                 found = [match.span() for match in trigger.finditer(self.lower)]
             self._hits[trigger] = found
         return found
-
-    def preceding(self, position: int, length: int = 40) -> str:
-        """The lower-cased text just before a position."""
-        return self.lower[max(0, position - length) : position]
-
-    def following(self, position: int, length: int = 40) -> str:
-        return self.lower[position : position + length]
 
 
 class Recognizer(Protocol):

@@ -8,11 +8,11 @@ from anonymizer.core.spans import Finding
 from anonymizer.detect.hints import label_for_field
 from anonymizer.detect.ner.lexicon import CITY, FIRST_NAME, SURNAME, load_lexicon
 from anonymizer.detect.resolve import resolve
-from anonymizer.detect.rules.dates import MONTHS
-from anonymizer.detect.rules.rule import one_of
 from anonymizer.detect.text import LETTERS
 from anonymizer.engine.pipeline import Pipeline
 from anonymizer.formats.registry import FORMATS
+from anonymizer.language import ENGLISH
+from anonymizer.language.cues import one_of
 
 _KNOWN_EXTENSIONS = {extension for entry in FORMATS.values() for extension in entry.extensions}
 # Any three letters are taken for an extension, but for a domain's ending. A longer one could be a surname.
@@ -27,7 +27,7 @@ WORD_START = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])(?<!Mac)|(?<=[A-Za-z]{4})(?
 _SPLIT_NUMBER = re.compile(r"(?<![^\W_])\d[\d-]{0,11}(?:[./]\d[\d-]{0,11}){1,5}")
 _ADDRESS = re.compile(r"(?<![^\s_])[^\s_]+@[^\s_]+")
 _LONG_NUMBER = re.compile(r"(?<!\d)(?!000)\d{6,}")
-_NOT_NAMES = MONTHS | {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
+_NOT_NAMES = ENGLISH.months | {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
 
 
 def printable(text: str) -> str:

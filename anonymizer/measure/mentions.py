@@ -3,9 +3,9 @@
 import re
 
 from anonymizer.core.spans import Finding
-from anonymizer.detect.rules.rule import words
 from anonymizer.engine.pipeline import Pipeline
 from anonymizer.engine.texts import handle_text
+from anonymizer.language.cues import words
 
 WORD = re.compile(r"[^\W_]+")
 _YEAR = re.compile(r"1\d{3}|20\d\d")

@@ -5,9 +5,6 @@ import re
 import pytest
 
 from anonymizer import Anonymizer
-from anonymizer.core.spans import Finding
-from anonymizer.detect.text import Text
-from anonymizer.detect.verb_names import is_verb
 
 TOOL = Anonymizer()
 CASES = {
@@ -82,19 +79,3 @@ def test_other_languages_get_a_warning(cli, tmp_path, text, flags, warns):
 @pytest.mark.parametrize("heading", ["MRN", "NPI"])
 def test_a_lone_heading_is_no_name(heading):
     assert TOOL.detect(heading) == []
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Mark each box that failed.", True),
-        ("Mark the parcel as returned.", True),
-        ("Mark the boiler man came at nine.", False),
-        ("Mark the nurse, on nights.", False),
-        ("Mark, the lift is out.", False),
-        ("Show Mark the figures.", False),
-    ],
-)
-def test_a_name_is_a_verb_only_where_it_opens_a_command(text, expected):
-    start = text.index("Mark")
-    assert is_verb(Text(text), Finding(start, start + 4, "PERSON", 0.6, "model")) == expected

@@ -5,11 +5,13 @@ import re
 import pytest
 
 from anonymizer.detect import attributes, presidio
-from anonymizer.detect.rules import FALLBACK_RULES, NAME_RULES, RULES
+from anonymizer.detect.rules import GENERAL, NAMES, fallback, rules_for
 from anonymizer.detect.text import Text
+from anonymizer.language import ENGLISH
 
 ALL_RULES = {
-    rule.name: rule for rule in [*RULES, *NAME_RULES, *FALLBACK_RULES, *presidio.RULES, *attributes.RULES]
+    rule.name: rule
+    for rule in [*rules_for(ENGLISH, (*GENERAL, *NAMES, attributes.rules)), *fallback.RULES, *presidio.RULES]
 }
 
 # Rule -> texts. One without «» is a near miss, which the rule must leave alone.

@@ -5,8 +5,10 @@ import re
 
 from anonymizer.detect.ner.lexicon import load_lexicon
 from anonymizer.detect.rules.context import is_quantity, is_version
-from anonymizer.detect.rules.rule import NUMBER_END, NUMBER_START, Rule, one_of, words
+from anonymizer.detect.rules.rule import NUMBER_END, NUMBER_START, Rule
 from anonymizer.detect.text import Text
+from anonymizer.language import Language
+from anonymizer.language.cues import one_of, words
 
 # Endings that seldom end a file name or an attribute. Others, such as .py, .sh and .id, need a scheme or "www".
 _SAFE_DOMAINS = words(
@@ -14,13 +16,8 @@ _SAFE_DOMAINS = words(
 )
 _SPOKEN_DOMAINS = one_of(_SAFE_DOMAINS | words("co us info me in it"))
 _LINK_TAIL = r"""(?:[^\s<>"'`()\[\]{}|\\^,.;:!?*]++|[,.;:!?*']++(?=[^\s<>"'`)\]}\\])|\([^\s()]{0,80}\))*+"""
-_AT = r"(?: ?[\[({<] ?at ?[\])}>] ?| at | ?@ ?|_at_)"
-_DOT = r"(?: ?[\[({<] ?(?:dot|\.) ?[\])}>] ?| dot |\.|_dot_)"
 _WRAP = r" ?\r?\n[> ]{0,4}"
 _EXTENSION = r"(?:,? ?(?i:x|ext\.?|extension) ?\d{1,6})?"
-_PHONE_CUES = words(
-    "phone tel telephone mobile cell cellphone fax ph mob call called text whatsapp pager beeper bleep"
-)
 _SHARED_ACCOUNTS = words(
     """root admin administrator user users username public default shared guest all runner ubuntu ec2-user www-data
     nobody app node postgres jenkins git ci system null none unknown true false anonymous everyone here channel you
@@ -100,157 +97,163 @@ def _is_handle(text: Text, match: re.Match[str]) -> bool:
     return _is_personal(text, match) and value not in _CODE_MARKS and not is_call and not is_decorator
 
 
-RULES = [
-    Rule(
-        "email",
-        "EMAIL_ADDRESS",
-        r"(?<![\w%+])\w[\w.%+'-]{0,80}+@(?:\w[\w-]{0,62}+\.){1,8}[^\W\d_]{2,24}+",
-        _AT_SIGN,
-        (82, 200),
-        0.99,
-    ),
-    Rule(
-        "email-spelled",
-        "EMAIL_ADDRESS",
-        rf"(?i)(?<![\w.])\w[\w+-]{{0,40}}+(?:(?:{_DOT}| underscore )[\w-]{{1,30}}+){{0,3}}{_AT}"
-        rf"(?:[\w-]{{1,40}}+{_DOT}){{1,4}}{_SPOKEN_DOMAINS}\b",
-        re.compile(r"dot(?<=[ _\[({<]dot)[ _\])}>]|at ?[\])}>]|@ |\.(?:com|org|net|edu)\b|\[\.\]"),
-        (100, 60),
-        0.9,
-        _is_spelled_email,
-    ),
-    Rule(
-        "url",
-        "URL",
-        rf"(?i)\b(?!file:)[a-z][a-z0-9+]{{1,20}}://(?:\[[\da-f:]++\]|[\w%]){_LINK_TAIL}",
-        re.compile("://"),
-        (22, 50),
-        0.95,
-    ),
-    Rule("url-www", "URL", rf"(?i)\bwww\d?\.\w{_LINK_TAIL}", words("www"), (0, 8), 0.95),
-    Rule(
-        "url-domain",
-        "URL",
-        rf"(?<![\w.@/\\-])(?:[^\W_][\w-]{{0,62}}+\.){{1,6}}{one_of(_SAFE_DOMAINS)}(?![\w(]|\.\w)"
-        rf"(?:[/?]\w{_LINK_TAIL})?",
-        re.compile(rf"\.{one_of(_SAFE_DOMAINS)}\b"),
-        (120, 4),
-        0.7,
-        _is_domain,
-    ),
-    Rule(
-        "ipv4",
-        "IP_ADDRESS",
-        r"(?<![^\W_])(?<!\d\.)\d{1,3}(?:\.\d{1,3}){3}(?![^\W_]|\.\d)",
-        re.compile(r"\.\d{1,3}\.\d{1,3}\.\d"),
-        (4, 8),
-        0.95,
-        _is_ipv4,
-    ),
-    Rule(
-        "ipv6",
-        "IP_ADDRESS",
-        r"(?i)(?<![^\W_])(?:[\da-f]{1,4}|:(?=:))(?::[\da-f]{0,4}){1,7}(?:(?<=[\da-f])|(?<=::))"
-        r"(?:(?:\.\d{1,3}){3})?(?![^\W_])",
-        re.compile(r"::|:[\da-f]{1,4}:[\da-f]{1,4}:[\da-f]"),
-        (36, 48),
-        0.95,
-        _is_ipv6,
-    ),
-    Rule(
-        "mac",
-        "MAC_ADDRESS",
-        r"(?i)(?<![^\W_])(?:[\da-f]{2}([:-])(?:[\da-f]{2}\1){4}[\da-f]{2}|(?:[\da-f]{4}\.){2}[\da-f]{4})(?![^\W_])",
-        re.compile(r"[:.-][\da-f]{2,4}[:.-][\da-f]{2}"),
-        (6, 16),
-        0.95,
-    ),
-    Rule(
-        "phone-north-america",
-        "PHONE_NUMBER",
-        rf"{NUMBER_START}(?:\+?1[ .-]?|001-)?(?:\(\d{{3}}\)(?:{_WRAP}|[ -])?|\d{{3}}(?:-{_WRAP}|[ ./-]))"
-        rf"\d{{3}}(?:-{_WRAP}|[ .-])\d{{4}}{_EXTENSION}{NUMBER_END}",
-        _DIGITS,
-        (14, 20),
-        0.9,
-        _has_phone_length,
-    ),
-    Rule(
-        "phone-international",
-        "PHONE_NUMBER",
-        rf"(?<![\w+])(?:\+|\(\+)[1-9]\d{{0,2}}\)?(?:[ .-]?(?:\(\d{{1,4}}\)|\d{{1,10}}+)){{1,6}}+{_EXTENSION}(?!\w)",
-        _DIGITS,
-        (3, 20),
-        0.9,
-        _has_phone_length,
-    ),
-    Rule(
-        "phone-national",
-        "PHONE_NUMBER",
-        rf"{NUMBER_START}(?<!:)(?:\(0\d{{1,4}}\) ?|0[1-9]\d{{0,3}}[ .-])\d{{2,8}}+"
-        rf"(?:[ .-]\d{{2,6}}+){{0,3}}{NUMBER_END}",
-        _DIGITS,
-        (3, 20),
-        0.75,
-        _is_national_phone,
-    ),
-    Rule(
-        "phone-cued",
-        "PHONE_NUMBER",
-        rf"(?i)(?<![a-z]){one_of(_PHONE_CUES)}(?: ?(?:number|no|is|at|on|me|us|her|him|back)\b){{0,3}}[ .:#=\"']{{1,5}}"
-        rf"(?P<value>\+?\(?\d{{2,12}}+\)?(?:[ .-]?\d{{2,8}}+){{0,4}}){NUMBER_END}",
-        _DIGITS,
-        (36, 4),
-        0.85,
-        _is_cued_phone,
-    ),
-    Rule(
-        "phone-extension",
-        "PHONE_NUMBER",
-        rf"(?i)\b(?:pager|pgr|beeper|bleep|extn|ext\.|ext(?= \d{{4}})|extension(?= \d{{4}}))[ :#.]{{0,3}}"
-        rf"(?P<value>\d{{3,6}}){NUMBER_END}",
-        words("pager pgr beeper bleep ext extn extension"),
-        (0, 16),
-        0.8,
-    ),
-    Rule(
-        "handle",
-        "USERNAME",
-        r"(?<![\w@.])@(?P<value>[^\W\d]\w{1,30}+(?:[.-]\w{1,30}+){0,2})",
-        _AT_SIGN,
-        (0, 40),
-        0.8,
-        _is_handle,
-    ),
-    Rule(
-        "user-in-path",
-        "USERNAME",
-        r"(?:(?<![\w.])/(?:export/|usr/|var/|mnt/\w/)?(?:home|Users)/|"
-        r"(?i:\\(?:Users|Documents and Settings)\\{1,2}|\b[a-z]:/users/))"
-        r"(?P<value>\w[\w.'-]{0,40}(?: [\w.'-]{1,30}(?=\\))?)(?<![.'])",
-        re.compile(r"[/\\](?:home|users|documents and settings)[/\\]"),
-        (12, 80),
-        0.9,
-        _is_personal,
-    ),
-    Rule(
-        "user-on-platform",
-        "USERNAME",
-        rf"(?i)\b{one_of(_PLATFORMS)}(?:(?: id| handle| user ?name| name)(?::| is)|:) {{1,3}}"
-        r"(?P<value>(?:live:)?[a-z][\w.-]{2,40}(?<![.-]))(?![\w@(\[/]|:/|[.-]\w)",
-        _PLATFORMS,
-        (0, 60),
-        0.6,
-        lambda text, match: _is_personal(text, match) and not load_lexicon()[match["value"]].casing,
-    ),
-    Rule(
-        "user-field",
-        "USERNAME",
-        r"""(?i)(?<![a-z])(?:user[ _-]?name["']? ?[:=]|login["']? ?[:=]|user=|invalid user) {0,3}["']?"""
-        r"(?P<value>[a-z][\w.-]{1,40}(?<![.-]))(?![\w@(\[])",
-        words("user username login"),
-        (8, 60),
-        0.6,
-        lambda text, match: _is_personal(text, match) and not load_lexicon()[match["value"]].is_ordinary_word,
-    ),
-]
+def rules(language: Language) -> list[Rule]:
+    at, dot = language.spoken_at, language.spoken_dot
+    any_at = rf"(?: ?[\[({{<] ?{at} ?[\])}}>] ?| {at} | ?@ ?|_{at}_)"
+    any_dot = rf"(?: ?[\[({{<] ?(?:{dot}|\.) ?[\])}}>] ?| {dot} |\.|_{dot}_)"
+    return [
+        Rule(
+            "email",
+            "EMAIL_ADDRESS",
+            r"(?<![\w%+])\w[\w.%+'-]{0,80}+@(?:\w[\w-]{0,62}+\.){1,8}[^\W\d_]{2,24}+",
+            _AT_SIGN,
+            (82, 200),
+            0.99,
+        ),
+        Rule(
+            "email-spelled",
+            "EMAIL_ADDRESS",
+            rf"(?i)(?<![\w.])\w[\w+-]{{0,40}}+(?:(?:{any_dot}| underscore )[\w-]{{1,30}}+){{0,3}}{any_at}"
+            rf"(?:[\w-]{{1,40}}+{any_dot}){{1,4}}{_SPOKEN_DOMAINS}\b",
+            re.compile(rf"{dot}[ _\])}}>]|{at} ?[\])}}>]|@ |\.(?:com|org|net|edu)\b|\[\.\]"),
+            (100, 60),
+            0.9,
+            _is_spelled_email,
+        ),
+        Rule(
+            "url",
+            "URL",
+            rf"(?i)\b(?!file:)[a-z][a-z0-9+]{{1,20}}://(?:\[[\da-f:]++\]|[\w%]){_LINK_TAIL}",
+            re.compile("://"),
+            (22, 50),
+            0.95,
+        ),
+        Rule("url-www", "URL", rf"(?i)\bwww\d?\.\w{_LINK_TAIL}", words("www"), (0, 8), 0.95),
+        Rule(
+            "url-domain",
+            "URL",
+            rf"(?<![\w.@/\\-])(?:[^\W_][\w-]{{0,62}}+\.){{1,6}}{one_of(_SAFE_DOMAINS)}(?![\w(]|\.\w)"
+            rf"(?:[/?]\w{_LINK_TAIL})?",
+            re.compile(rf"\.{one_of(_SAFE_DOMAINS)}\b"),
+            (120, 4),
+            0.7,
+            _is_domain,
+        ),
+        Rule(
+            "ipv4",
+            "IP_ADDRESS",
+            r"(?<![^\W_])(?<!\d\.)\d{1,3}(?:\.\d{1,3}){3}(?![^\W_]|\.\d)",
+            re.compile(r"\.\d{1,3}\.\d{1,3}\.\d"),
+            (4, 8),
+            0.95,
+            _is_ipv4,
+        ),
+        Rule(
+            "ipv6",
+            "IP_ADDRESS",
+            r"(?i)(?<![^\W_])(?:[\da-f]{1,4}|:(?=:))(?::[\da-f]{0,4}){1,7}(?:(?<=[\da-f])|(?<=::))"
+            r"(?:(?:\.\d{1,3}){3})?(?![^\W_])",
+            re.compile(r"::|:[\da-f]{1,4}:[\da-f]{1,4}:[\da-f]"),
+            (36, 48),
+            0.95,
+            _is_ipv6,
+        ),
+        Rule(
+            "mac",
+            "MAC_ADDRESS",
+            r"(?i)(?<![^\W_])(?:[\da-f]{2}([:-])(?:[\da-f]{2}\1){4}[\da-f]{2}|(?:[\da-f]{4}\.){2}[\da-f]{4})(?![^\W_])",
+            re.compile(r"[:.-][\da-f]{2,4}[:.-][\da-f]{2}"),
+            (6, 16),
+            0.95,
+        ),
+        Rule(
+            "phone-north-america",
+            "PHONE_NUMBER",
+            rf"{NUMBER_START}(?:\+?1[ .-]?|001-)?(?:\(\d{{3}}\)(?:{_WRAP}|[ -])?|\d{{3}}(?:-{_WRAP}|[ ./-]))"
+            rf"\d{{3}}(?:-{_WRAP}|[ .-])\d{{4}}{_EXTENSION}{NUMBER_END}",
+            _DIGITS,
+            (14, 20),
+            0.9,
+            _has_phone_length,
+        ),
+        Rule(
+            "phone-international",
+            "PHONE_NUMBER",
+            rf"(?<![\w+])(?:\+|\(\+)[1-9]\d{{0,2}}\)?(?:[ .-]?(?:\(\d{{1,4}}\)|\d{{1,10}}+)){{1,6}}+{_EXTENSION}(?!\w)",
+            _DIGITS,
+            (3, 20),
+            0.9,
+            _has_phone_length,
+        ),
+        Rule(
+            "phone-national",
+            "PHONE_NUMBER",
+            rf"{NUMBER_START}(?<!:)(?:\(0\d{{1,4}}\) ?|0[1-9]\d{{0,3}}[ .-])\d{{2,8}}+"
+            rf"(?:[ .-]\d{{2,6}}+){{0,3}}{NUMBER_END}",
+            _DIGITS,
+            (3, 20),
+            0.75,
+            _is_national_phone,
+        ),
+        Rule(
+            "phone-cued",
+            "PHONE_NUMBER",
+            rf"(?i)(?<![a-z]){language.phone}[ .:#=\"']{{1,5}}"
+            rf"(?P<value>\+?\(?\d{{2,12}}+\)?(?:[ .-]?\d{{2,8}}+){{0,4}}){NUMBER_END}",
+            _DIGITS,
+            (36, 4),
+            0.85,
+            _is_cued_phone,
+        ),
+        Rule(
+            "phone-extension",
+            "PHONE_NUMBER",
+            rf"(?i)\b{language.extension}[ :#.]{{0,3}}"
+            rf"(?P<value>\d{{3,6}}){NUMBER_END}",
+            language.extension.trigger,
+            (0, 16),
+            0.8,
+        ),
+        Rule(
+            "handle",
+            "USERNAME",
+            r"(?<![\w@.])@(?P<value>[^\W\d]\w{1,30}+(?:[.-]\w{1,30}+){0,2})",
+            _AT_SIGN,
+            (0, 40),
+            0.8,
+            _is_handle,
+        ),
+        Rule(
+            "user-in-path",
+            "USERNAME",
+            r"(?:(?<![\w.])/(?:export/|usr/|var/|mnt/\w/)?(?:home|Users)/|"
+            r"(?i:\\(?:Users|Documents and Settings)\\{1,2}|\b[a-z]:/users/))"
+            r"(?P<value>\w[\w.'-]{0,40}(?: [\w.'-]{1,30}(?=\\))?)(?<![.'])",
+            re.compile(r"[/\\](?:home|users|documents and settings)[/\\]"),
+            (12, 80),
+            0.9,
+            _is_personal,
+        ),
+        Rule(
+            "user-on-platform",
+            "USERNAME",
+            rf"(?i)\b{one_of(_PLATFORMS)}(?:(?: id| handle| user ?name| name)(?::| is)|:) {{1,3}}"
+            r"(?P<value>(?:live:)?[a-z][\w.-]{2,40}(?<![.-]))(?![\w@(\[/]|:/|[.-]\w)",
+            _PLATFORMS,
+            (0, 60),
+            0.6,
+            lambda text, match: _is_personal(text, match) and not load_lexicon()[match["value"]].casing,
+        ),
+        Rule(
+            "user-field",
+            "USERNAME",
+            r"""(?i)(?<![a-z])(?:user[ _-]?name["']? ?[:=]|login["']? ?[:=]|user=|invalid user) {0,3}["']?"""
+            r"(?P<value>[a-z][\w.-]{1,40}(?<![.-]))(?![\w@(\[])",
+            words("user username login"),
+            (8, 60),
+            0.6,
+            lambda text, match: (
+                _is_personal(text, match) and not load_lexicon()[match["value"]].is_ordinary_word
+            ),
+        ),
+    ]

@@ -4,21 +4,11 @@ import re
 
 from anonymizer.core.checksums import passes_luhn
 from anonymizer.detect.rules.context import is_quantity
-from anonymizer.detect.rules.rule import NUMBER_END, NUMBER_START, Rule, one_of, words
+from anonymizer.detect.rules.rule import NUMBER_END, NUMBER_START, Rule
 from anonymizer.detect.text import Text
+from anonymizer.language import Language
+from anonymizer.language.cues import one_of, words
 
-# These name a number by themselves. The weak cues need "no.", "ID" or "#" after them, or a long code.
-_STRONG_CUES = words(
-    """id acct passport npi dea nhs nino ein tin itin mbi hicn vin imei imsi iccid csn accession iban bsb aadhaar
-    docket medicare medicaid badge"""
-)
-_WEAK_CUES = words(
-    """account member membership policy claim case ticket order invoice ref reference license licence lic dl serial sn
-    employee student customer subscriber group plan insurance routing tracking booking reservation confirmation
-    application specimen encounter visit certificate registration permit device card record file tax plate rx auth
-    authorization loan contract inmate incident transaction beneficiary staff client national identifier"""
-)
-_JOINERS = r"""(?: ?(?:(?:number|num|nr|nbr|no|id|code|is|was)\b|[:#=.("'_-])){0,5} {0,12}"""
 _CODE = (
     r"(?P<value>(?:(?-i:[A-Z]{1,4}) (?=\d{4}))?(?=[a-z/.-]{0,16}\d)[a-z\d]{1,32}+"
     r"(?:[/-][a-z\d]{1,32}+|[. ]\d{2,8}+(?![.:/-]?\w)|[. ]\d{2,4}+(?=[. ]\d\d)){0,7})(?![^\W_])"
@@ -43,7 +33,9 @@ def _is_cued_number(text: Text, match: re.Match[str]) -> bool:
 
 
 def _is_weakly_cued(text: Text, match: re.Match[str]) -> bool:
-    marked = re.search(r"#|\b(?:number|num|nr|nbr|no|id)\b", text.lower[match.start() : match.start("value")])
+    marked = re.search(
+        rf"#|\b{text.language.number_words}\b", text.lower[match.start() : match.start("value")]
+    )
     return _is_code(match["value"], 3 if marked else 5) and not is_quantity(text, match)
 
 
@@ -60,115 +52,121 @@ def _is_prefixed_code(text: Text, match: re.Match[str]) -> bool:
     return match["prefix"].lower() not in _STANDARDS and not is_quantity(text, match)
 
 
-RULES = [
-    Rule(
-        "ssn", "US_SSN", rf"{NUMBER_START}\d{{3}}([- .])\d\d\1\d{{4}}{NUMBER_END}", _LONG_NUMBER, (0, 3), 0.9
-    ),
-    Rule(
-        "ssn-cued",
-        "US_SSN",
-        rf"(?i)(?<![a-z])(?:ssn|ss#|social security){_JOINERS}"
-        rf"(?P<value>[\dx*]{{3}}[- ]?[\dx*]{{2}}[- ]?\d{{4}}|\d{{4}}){NUMBER_END}",
-        words("ssn ss social"),
-        (0, 56),
-        0.95,
-    ),
-    Rule(
-        "card-grouped",
-        "CREDIT_CARD",
-        rf"{NUMBER_START}(?:\d{{4}}(?:(?: ?[.-] ?| {{1,3}})\d{{4}}){{3}}|3\d{{3}}[ -]\d{{6}}[ -]\d{{4,5}}){NUMBER_END}",
-        _LONG_NUMBER,
-        (0, 3),
-        0.9,
-        _is_grouped_card,
-    ),
-    Rule(
-        "card-luhn",
-        "CREDIT_CARD",
-        rf"{NUMBER_START}[2-6](?:[ -]?\d){{13,18}}{NUMBER_END}",
-        _LONG_NUMBER,
-        (0, 3),
-        0.95,
-        _is_unmarked_card,
-    ),
-    Rule(
-        "last-digits",
-        "ID",
-        rf"(?i)(?:\b(?:(?:card|account|acct|visa|mastercard|amex|number|ssn)[^\n\d.]{{0,12}} end(?:ing|s)(?: in| with)?"
-        rf"""|last[ _]?(?:4|four)(?:[ _]digits)?(?: are| is)?)[ :="']{{1,4}}|[x*•]{{4}}[ -]?)"""
-        rf"(?P<value>\d{{4}}){NUMBER_END}",
-        re.compile(r"end(?:ing|s) |last[ _]?[4f]|xxxx|\*\*\*\*|••••"),
-        (28, 28),
-        0.75,
-    ),
-    Rule(
-        "iban",
-        "IBAN_CODE",
-        r"(?<![^\W_])[A-Z]{2}\d\d(?: ?[A-Z\d]{4})(?: ?(?=[A-Z]{0,3}\d)[A-Z\d]{4}){2,6}(?: ?\d[A-Z\d]{0,2})?(?![^\W_])",
-        _SOME_DIGITS,
-        (12, 40),
-        0.88,
-    ),
-    Rule(
-        "record-number",
-        "MEDICAL_RECORD",
-        rf"(?i)(?<![a-z])(?:mrn|mr ?#|med(?:ical|\.)? ?rec(?:ord)?|(?:patient|pt|hospital|chart|unit)[ _]"
-        rf"(?:id|no|number|#)"
-        rf"|chart(?=[ :#]{{1,3}}\d{{5}})){_JOINERS}{_CODE}",
-        _SOME_DIGITS,
-        (44, 30),
-        0.93,
-        _is_cued_number,
-    ),
-    Rule(
-        "id-cued",
-        "ID",
-        rf"(?i)(?<![a-z]){one_of(_STRONG_CUES)}(?![a-z]){_JOINERS}{_CODE}",
-        _SOME_DIGITS,
-        (40, 30),
-        0.8,
-        _is_cued_number,
-    ),
-    Rule(
-        "id-named",
-        "ID",
-        rf"(?i)(?<![a-z]){one_of(_WEAK_CUES)}(?![a-z]){_JOINERS}{_CODE}",
-        _SOME_DIGITS,
-        (44, 30),
-        0.7,
-        _is_weakly_cued,
-    ),
-    Rule(
-        "id-prefixed",
-        "ID",
-        r"(?<![\w-])(?P<prefix>[A-Z]{1,6})(?:-[A-Z\d]{1,6}){0,2}?-?\d{6,}+[A-Z]{0,2}(?:-[A-Z\d]{1,6}){0,3}(?![^\W_])",
-        re.compile(r"\d{6}"),
-        (22, 30),
-        0.6,
-        _is_prefixed_code,
-    ),
-    Rule(
-        "court-docket",
-        "ID",
-        r"(?i)(?<![\w:])(?:\d:)?\d\d-(?:cv|cr|mj|bk|mc)-\d{3,6}(?:-[a-z]{2,4}){0,2}\b",
-        words("cv cr mj bk mc"),
-        (6, 20),
-        0.9,
-    ),
-    Rule(
-        "uuid",
-        "ID",
-        r"(?i)(?<![^\W_])[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?![^\W_])",
-        re.compile(r"-[\da-f]{4}-[\da-f]{4}-"),
-        (8, 20),
-        0.8,
-    ),
-    Rule(
-        "vin",
-        "ID",
-        r"(?<![^\W_])(?=\d{0,10}[A-Z])[A-HJ-NPR-Z\d]{12}\d{5}(?![^\W_])",
-        re.compile(r"\d{5}"),
-        (12, 16),
-        0.7,
-    ),
-]
+def rules(language: Language) -> list[Rule]:
+    joiner = rf"""(?:{language.number_words}|code|{language.linking_verbs})\b|[:#=.("'_-]"""
+    joiners = rf"(?: ?(?:{joiner})){{0,5}} {{0,12}}"
+    return [
+        Rule(
+            "ssn",
+            "US_SSN",
+            rf"{NUMBER_START}\d{{3}}([- .])\d\d\1\d{{4}}{NUMBER_END}",
+            _LONG_NUMBER,
+            (0, 3),
+            0.9,
+        ),
+        Rule(
+            "ssn-cued",
+            "US_SSN",
+            rf"(?i)(?<![a-z])(?:ssn|ss#|social security){joiners}"
+            rf"(?P<value>[\dx*]{{3}}[- ]?[\dx*]{{2}}[- ]?\d{{4}}|\d{{4}}){NUMBER_END}",
+            words("ssn ss social"),
+            (0, 56),
+            0.95,
+        ),
+        Rule(
+            "card-grouped",
+            "CREDIT_CARD",
+            rf"{NUMBER_START}(?:\d{{4}}(?:(?: ?[.-] ?| {{1,3}})\d{{4}}){{3}}|3\d{{3}}[ -]\d{{6}}[ -]\d{{4,5}})"
+            + NUMBER_END,
+            _LONG_NUMBER,
+            (0, 3),
+            0.9,
+            _is_grouped_card,
+        ),
+        Rule(
+            "card-luhn",
+            "CREDIT_CARD",
+            rf"{NUMBER_START}[2-6](?:[ -]?\d){{13,18}}{NUMBER_END}",
+            _LONG_NUMBER,
+            (0, 3),
+            0.95,
+            _is_unmarked_card,
+        ),
+        Rule(
+            "last-digits",
+            "ID",
+            rf"""(?i)(?:\b{language.last_digits}[ :="']{{1,4}}|[x*•]{{4}}[ -]?)(?P<value>\d{{4}}){NUMBER_END}""",
+            re.compile(r"\d{4}\b"),
+            (48, 3),
+            0.75,
+        ),
+        Rule(
+            "iban",
+            "IBAN_CODE",
+            r"(?<![^\W_])[A-Z]{2}\d\d(?: ?[A-Z\d]{4})(?: ?(?=[A-Z]{0,3}\d)[A-Z\d]{4}){2,6}"
+            r"(?: ?\d[A-Z\d]{0,2})?(?![^\W_])",
+            _SOME_DIGITS,
+            (12, 40),
+            0.88,
+        ),
+        Rule(
+            "record-number",
+            "MEDICAL_RECORD",
+            rf"(?i)(?<![a-z]){language.record_number}{joiners}{_CODE}",
+            _SOME_DIGITS,
+            (44, 30),
+            0.93,
+            _is_cued_number,
+        ),
+        Rule(
+            "id-cued",
+            "ID",
+            rf"(?i)(?<![a-z]){one_of(language.strong_id_cues)}(?![a-z]){joiners}{_CODE}",
+            _SOME_DIGITS,
+            (40, 30),
+            0.8,
+            _is_cued_number,
+        ),
+        Rule(
+            "id-named",
+            "ID",
+            rf"(?i)(?<![a-z]){one_of(language.weak_id_cues)}(?![a-z]){joiners}{_CODE}",
+            _SOME_DIGITS,
+            (44, 30),
+            0.7,
+            _is_weakly_cued,
+        ),
+        Rule(
+            "id-prefixed",
+            "ID",
+            r"(?<![\w-])(?P<prefix>[A-Z]{1,6})(?:-[A-Z\d]{1,6}){0,2}?-?\d{6,}+[A-Z]{0,2}(?:-[A-Z\d]{1,6}){0,3}(?![^\W_])",
+            re.compile(r"\d{6}"),
+            (22, 30),
+            0.6,
+            _is_prefixed_code,
+        ),
+        Rule(
+            "court-docket",
+            "ID",
+            r"(?i)(?<![\w:])(?:\d:)?\d\d-(?:cv|cr|mj|bk|mc)-\d{3,6}(?:-[a-z]{2,4}){0,2}\b",
+            words("cv cr mj bk mc"),
+            (6, 20),
+            0.9,
+        ),
+        Rule(
+            "uuid",
+            "ID",
+            r"(?i)(?<![^\W_])[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?![^\W_])",
+            re.compile(r"-[\da-f]{4}-[\da-f]{4}-"),
+            (8, 20),
+            0.8,
+        ),
+        Rule(
+            "vin",
+            "ID",
+            r"(?<![^\W_])(?=\d{0,10}[A-Z])[A-HJ-NPR-Z\d]{12}\d{5}(?![^\W_])",
+            re.compile(r"\d{5}"),
+            (12, 16),
+            0.7,
+        ),
+    ]

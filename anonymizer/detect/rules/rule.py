@@ -17,14 +17,6 @@ NUMBER_START = r"(?<![^\W_])(?<!\d[./-])"
 NUMBER_END = r"(?![^\W_])(?![./-]\d)"
 
 
-def words(listing: str) -> frozenset[str]:
-    return frozenset(listing.split())
-
-
-def one_of(options: frozenset[str]) -> str:
-    return f"(?:{'|'.join(sorted(map(re.escape, options), key=lambda option: (-len(option), option)))})"
-
-
 @dataclass(frozen=True)
 class Rule:
     """The pattern is tried only from `reach[0]` characters before a trigger to `reach[1]` after it.

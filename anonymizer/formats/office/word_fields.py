@@ -2,11 +2,12 @@
 
 import re
 
-from anonymizer.detect.hints import FIELD_WORDS, tidy_field_name
+from anonymizer.detect.hints import tidy_field_name
 from anonymizer.formats.common.context import is_telling
 from anonymizer.formats.common.runs import Draft, Run
 from anonymizer.formats.markup.links import is_stock_name
 from anonymizer.formats.markup.values import Values
+from anonymizer.language.english.fields import FIELD_WORDS
 
 _STOCK_TEXT = re.compile(r"Office(?: Theme)?|LibreOffice|\W*(?:\d\W*)?|(?:%\d\W?)+|\d-\d")
 _ARGUMENT = re.compile(r'\\[@#*]\s*(?:"[^"]*"|\S+)|\\\w\b|"(?P<quoted>[^"]*)"?|(?P<bare>[^\s"]+)')

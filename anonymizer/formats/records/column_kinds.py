@@ -5,9 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from anonymizer.detect.hints import (
-    CATEGORY,
-    PROSE,
-    QUANTITY,
     Meaning,
     meaning_of_field,
     speaks_of_birth,
@@ -31,6 +28,7 @@ from anonymizer.formats.records.readers import (
     read_category,
     reader_for,
 )
+from anonymizer.language.base import CATEGORY, PROSE, QUANTITY
 from anonymizer.policy import Policy
 
 _MAJORITY = 0.7

@@ -4,9 +4,10 @@ import re
 from functools import lru_cache
 
 from anonymizer.core.documents import Segment
-from anonymizer.detect.hints import FIELD_WORDS, meaning_of_field, spelled_out, tidy_field_name
+from anonymizer.detect.hints import meaning_of_field, spelled_out, tidy_field_name
 from anonymizer.detect.ner.lexicon import FIRST_NAME, SURNAME, load_lexicon
 from anonymizer.formats.records import shapes
+from anonymizer.language.english.fields import FIELD_WORDS
 
 _HEADER_WORDS = frozenset(
     "id dob dod mrn ssn npi nhs zip iban url ip uuid addr tel fname lname qty amt num dt pt icd cpt bmi sku".split()

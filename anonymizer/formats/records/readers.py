@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from anonymizer.detect.rules.dates import MONTHS
 from anonymizer.formats.records import shapes
+from anonymizer.language import ENGLISH
 from anonymizer.policy import Policy
 from anonymizer.replace.dates import OLDEST_AGE_SHOWN, this_year
 
@@ -55,7 +55,7 @@ def _is_date(value: str) -> bool:
 
 has_a_digit, has_four_digits = has_digits(1), has_digits(4)
 _FITS: dict[str, Callable[[str], object]] = {
-    "DATE_TIME": lambda value: _is_date(value) or value.lower() in MONTHS,
+    "DATE_TIME": lambda value: _is_date(value) or value.lower() in ENGLISH.months,
     "EMAIL_ADDRESS": lambda value: "@" in value,
     "PHONE_NUMBER": has_four_digits,
     "IP_ADDRESS": has_four_digits,

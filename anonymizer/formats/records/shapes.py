@@ -6,9 +6,8 @@ from functools import lru_cache
 from anonymizer.core.checksums import passes_luhn
 from anonymizer.detect.ner.lexicon import CITY, FIRST_NAME, SURNAME, load_lexicon
 from anonymizer.detect.phrases import phrase_key, region_keys
-from anonymizer.detect.rules.dates import MONTHS
-from anonymizer.detect.rules.names import PARTICLES, TITLES
 from anonymizer.detect.text import LETTERS
+from anonymizer.language import ENGLISH
 
 TAG = re.compile(r"\[[A-Z][A-Z0-9_]*_[0-9a-z]{1,16}\]")
 PLACEHOLDER = re.compile(
@@ -32,7 +31,7 @@ _DEGREES = r"[-+]?(?:1[0-7]\d|\d\d?)[.,]\d{2,}"
 COORDINATES = re.compile(rf"(?:POINT ?)?[(\[]?{_DEGREES}(?:[,; ] ?{_DEGREES})?[)\]]?")
 _CARD = re.compile(r"(?:[3-6]\d|2[2-7])\d\d(?:[ -]?\d){9,15}")
 EPOCH = re.compile(r"1\d{9}(?:\d{3}){0,3}(?:\.\d+)?")
-_MONTH = rf"(?:{'|'.join(MONTHS)})\.?"
+_MONTH = rf"(?:{'|'.join(ENGLISH.months)})\.?"
 _CLOCK = r"(?:[T ,]{1,2}\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)?)?"
 SHAPES = {
     "DATE_TIME": re.compile(
@@ -48,7 +47,7 @@ SHAPES = {
 _NAME = re.compile(r"[^\W\d_]+(?:[ ,.'’-]{1,2}[^\W\d_]+){0,5}\.?")
 _WORDS = re.compile(r"[^\W\d_]+(?:[ _/&-]{1,3}[^\W\d_]+){0,3}")
 _CODE = re.compile(r"[A-Z]{1,2}[+-]?|[A-Z]\d\d(?:\.\w{1,4})?|\d{1,5}(?:-\d)?")
-_CALENDAR = MONTHS | set("monday tuesday wednesday thursday friday saturday sunday".split())
+_CALENDAR = ENGLISH.months | set("monday tuesday wednesday thursday friday saturday sunday".split())
 
 
 def is_region(value: str) -> bool:
@@ -57,7 +56,9 @@ def is_region(value: str) -> bool:
 
 def _name_words(value: str) -> list[str]:
     words = LETTERS.findall(value) if len(value) < 80 and _NAME.fullmatch(value) else []
-    return [word for word in words if len(word) > 1 and word.lower() not in TITLES | PARTICLES]
+    return [
+        word for word in words if len(word) > 1 and word.lower() not in ENGLISH.titles | ENGLISH.particles
+    ]
 
 
 def could_be_name(value: str) -> bool:
