@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 from anonymizer.engine.outcome import FileOutcome, Summary
+from anonymizer.policy.actions import action_named
 
 _MOST_REASONS, _MOST_NAMES, _OPEN_UP_TO = 50, 200, 5
 _PLACE = re.compile(r"\b(?:line|row|record|page|message) [\d,]+(?:, column \d+| \(line \d+\))?: ")
@@ -35,17 +36,6 @@ _KINDS = {
     "REGION": "Countries and states",
     "NRP": "Nationalities, ethnic and religious groups",
     "PROFESSION": "Professions",
-}
-_ACTIONS = {
-    "tag": "replaced by a tag",
-    "surrogate": "replaced by a realistic fake",
-    "mask": "masked",
-    "redact": "removed",
-    "hash": "replaced by a keyed code",
-    "encrypt": "encrypted",
-    "year": "cut to the year",
-    "month": "cut to the month",
-    "keep": "left in the text",
 }
 _LIMITS = (
     "<b>Some identifiers are missed.</b> Detection is statistical. These counts say what was found, and nothing "
@@ -114,7 +104,7 @@ def _what_ran(report: dict[str, Any]) -> str:
     thresholds += [f"{label} {score}" for label, score in policy["label_thresholds"].items()]
     rows = {
         "Policy": policy["name"],
-        "Identifiers are": _ACTIONS.get(policy["mode"], policy["mode"]),
+        "Identifiers are": action_named(policy["mode"]).wording,
         "Left in on purpose": "; ".join(kept + ["Timestamps"] * policy["keep_timestamps"]) or "no kind",
         "Detectors": ", ".join(["rules", *(f"the model {name}" for name in report["models"])]),
         "Least score": "; ".join(thresholds),
@@ -134,7 +124,7 @@ def _chart(summary: Summary, actions: dict[str, str]) -> str:
         rows.append(
             f'<tr><th scope="row">{escape(_KINDS.get(label, label))}<small>{escape(label)}</small></th>'
             f'<td class="number">{count:,}</td><td class="bar"><span style="width:{count / most:.1%}"></span></td>'
-            f"<td>{escape(_ACTIONS.get(action, action))}</td></tr>\n"
+            f"<td>{escape(action_named(action).wording)}</td></tr>\n"
         )
     head = '<thead><tr><th>Kind</th><th class="number">Mentions</th><td></td><th>By policy</th></tr></thead>'
     return _section("What was found", f"<table>{head}<tbody>\n{''.join(rows)}</tbody></table>")

@@ -9,6 +9,7 @@ from anonymizer.core.spans import Finding
 from anonymizer.detect.phrases import phrase_key
 from anonymizer.engine.names import EXTENSION, WORD_START, NameScanner, with_dashed_dates
 from anonymizer.engine.pipeline import DocumentState
+from anonymizer.policy.actions import action_named
 
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
 _LONGEST_NAME_BYTES = 240
@@ -81,12 +82,9 @@ class Renamer:
         found = Handled.of_findings(Segment(spaced), findings, subject)
         for edit in reversed(pipeline.replacer.replace(found, self._state.numbering).only.edits):
             # Stars and gaps make poor file names, and brackets mean something to a shell.
-            readable = edit.action not in ("mask", "redact", "encrypt") or edit.finding is None
-            new = (
-                edit.replacement
-                if readable or edit.finding is None
-                else self._state.numbering.tag(edit.finding)
-            )
+            new = edit.replacement
+            if edit.finding and action_named(edit.action).looks == "opaque":
+                new = self._state.numbering.tag(edit.finding)
             new = _UNSAFE_IN_NAMES.sub("-", new.strip("[]"))
             name = name[: edit.start] + (new if " " in name else new.replace(" ", "_")) + name[edit.end :]
         return name

@@ -78,6 +78,7 @@ def _build(kind: Any, table: dict[str, Any], folder: Path, place: str) -> Any:
 
 
 def _convert(kind: Any, value: Any, folder: Path, place: str) -> Any:
+    kind = kind.type if isinstance(kind, dataclasses.InitVar) else kind
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if origin in (types.UnionType, typing.Union):
         return _convert(arguments[0], value, folder, place)

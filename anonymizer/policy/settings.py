@@ -3,21 +3,18 @@
 import difflib
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.labels import KEPT_BY_DEFAULT, LABEL_NAME
+from anonymizer.policy.actions import ACTIONS, MODES, action_named
 from anonymizer.policy.noise import NoiseSettings
 
-MODES = ("tag", "surrogate", "mask", "redact", "hash", "encrypt")
-ACTIONS = (*MODES, "keep", "last4", "year", "month", "age_band", "zip3")
 SCHEMES = (1,)
 _MOST_JOBS = 256
-_KEYED_ACTIONS = frozenset({"surrogate", "hash", "encrypt"})
-# Safe Harbor bars any code that is derived from the value it stands for, any part of a number, and months.
-_DERIVED_ACTIONS = _KEYED_ACTIONS | {"last4", "month"}
+_FAKE_AND_PROVIDER = 'fake and provider go together, as in { action = "fake", provider = "job" }'
 _CONSTANT_OPERATORS = ("replace", "redact")
 
 
@@ -43,14 +40,24 @@ def _check_label(label: str | None) -> None:
         raise AnonymizerError("a label is written in capitals, digits and underscores, such as BADGE_NUMBER")
 
 
+def _join_provider(rule: "LabelRule | FieldRule", provider: str | None) -> None:
+    """An action travels as one string, such as fake:job."""
+    if provider is not None:
+        if rule.action != "fake":
+            raise AnonymizerError(_FAKE_AND_PROVIDER)
+        object.__setattr__(rule, "action", f"fake:{provider}")
+
+
 @dataclass(frozen=True)
 class LabelRule:
     """`action` may also be "hide", which stands for the mode of the run."""
 
     action: str | None = None
     threshold: float | None = None
+    provider: InitVar[str | None] = None
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, provider: str | None) -> None:
+        _join_provider(self, provider)
         _check_share("threshold", self.threshold)
 
 
@@ -58,8 +65,10 @@ class LabelRule:
 class FieldRule:
     action: str | None = None
     label: str | None = None
+    provider: InitVar[str | None] = None
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, provider: str | None) -> None:
+        _join_provider(self, provider)
         _check_label(self.label)
 
 
@@ -145,22 +154,26 @@ class Policy:
             self._check_nothing_derived()
 
     def _check_actions(self) -> None:
-        for name in self.operators:
+        if "fake" in self.actions and "fake" not in self.operators:
+            raise AnonymizerError(_FAKE_AND_PROVIDER)
+        for name in self.operators.keys() - {"fake"}:  # Policies could take that name before the action did.
             if name in (*ACTIONS, "hide", "drop", "noise") or not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name):
                 raise AnonymizerError(
                     "an operator needs a lower-case name that no built-in action has; rename it"
                 )
+        names = (*ACTIONS, *self.operators, *(name for name in self.actions if name.startswith("fake:")))
         for label, rule in self.labels.items():
-            check_choice(f"action for the label {label!a}", rule.action, (*ACTIONS, *self.operators, "hide"))
+            check_choice(f"action for the label {label!a}", rule.action, (*names, "hide"))
         for own in self.fields.values():
-            check_choice("action under [fields]", own.action, (*ACTIONS, *self.operators, "drop"))
+            check_choice("action under [fields]", own.action, (*names, "drop"))
 
     def _check_nothing_derived(self) -> None:
-        derived = _DERIVED_ACTIONS.union(
-            name for name, rule in self.operators.items() if (rule.use or name) not in _CONSTANT_OPERATORS
-        )
+        constant = {
+            name for name, rule in self.operators.items() if (rule.use or name) in _CONSTANT_OPERATORS
+        }
+        taken = map(action_named, self.actions - constant - {"drop"})
         rule = f"the policy {self.name} forbids shifted dates and codes derived from a value"
-        if refused := sorted(self.actions & derived):
+        if refused := sorted(action.name for action in taken if action.derived):
             raise AnonymizerError(f"{rule}, so {refused[0]} is refused; use tag, mask or redact")
         if self.vault:
             raise AnonymizerError(f"{rule}, as a vault's tags are; drop --vault")
@@ -182,7 +195,7 @@ class Policy:
 
     @property
     def needs_key(self) -> bool:
-        return self.vault is not None or not self.actions.isdisjoint(_KEYED_ACTIONS)
+        return self.vault is not None or any(action_named(name).keyed for name in self.actions)
 
     def action_for(self, label: str) -> str:
         rule = self.labels.get(label)

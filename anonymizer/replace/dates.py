@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from anonymizer.core.documents import Segment
 from anonymizer.core.spans import Finding
 from anonymizer.policy import CustomPattern, Policy
+from anonymizer.policy.actions import action_named
 from anonymizer.replace.keyed import Keyed
 from anonymizer.replace.written_date import WrittenDate
 
@@ -38,7 +39,7 @@ def this_year(policy: Policy) -> int:
 
 def old_birth_years(policy: Policy) -> tuple[CustomPattern, ...]:
     """Bare years are kept. Where dates stay readable, "born in 1931" must still not show an age over 89."""
-    if policy.action_for("DATE_TIME") not in ("surrogate", "year", "month"):
+    if action_named(policy.action_for("DATE_TIME")).looks != "date":
         return ()
     decade, last = divmod(this_year(policy) - OLDEST_AGE_SHOWN - 1, 10)
     years = rf"(?:{'|'.join(map(str, range(180, decade)))})\d|{decade}[0-{last}]"

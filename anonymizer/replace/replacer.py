@@ -2,17 +2,20 @@
 
 import hashlib
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, cast
 
 from anonymizer.core.documents import Handled, HandledSegment, Notice, Segment
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.keys import Key
 from anonymizer.core.spans import Edit, Finding
 from anonymizer.policy import Policy
+from anonymizer.policy.actions import action_named
 from anonymizer.replace import generalize
 from anonymizer.replace.dates import Calendar, shift_in_days, this_year
 from anonymizer.replace.encryption import Encryption
+from anonymizer.replace.fakes import Provider
 from anonymizer.replace.keyed import Keyed, utf8
 from anonymizer.replace.operators import load_operator
 from anonymizer.replace.people import Cast
@@ -83,22 +86,81 @@ class _Context:
         return KeyedTags(self.keyed)
 
 
+@dataclass(slots=True, repr=False)
+class Mention:
+    """The functions of the table of actions. None asks for a tag, which is what every action falls back on."""
+
+    replacer: "Replacer"
+    context: _Context  # Only made for actions that are keyed or keep dates readable.
+    segment: Segment
+    finding: Finding
+    label: str
+    value: str
+    action: str
+
+    def tag(self) -> None:
+        return None
+
+    def surrogate(self) -> str | None:
+        if self.label == "DATE_TIME":
+            return self.context.calendar.shifted(self.segment, self.finding, self.context.shift)
+        return self.context.surrogates.fake(self.label, self.value, self.context.cast)
+
+    def mask(self) -> str:
+        return generalize.mask(self.value)
+
+    def redact(self) -> str:
+        return ""
+
+    def hash(self) -> str:
+        return keyed_hash(self.context.keyed, self.label, self.value)
+
+    def encrypt(self) -> str:
+        return self.replacer.encryption.encrypt(self.label, self.value, self.context.keyed.digest("salt"))
+
+    def last_four(self) -> str:
+        return generalize.last_four(self.value)
+
+    def cut_date(self) -> str | None:
+        is_date = self.label in ("DATE_TIME", "YEAR")
+        return self.context.calendar.generalized(self.segment, self.finding, self.action) if is_date else None
+
+    def age_band(self) -> str | None:
+        return generalize.age_band(self.label, self.value) if self.label.startswith("AGE") else None
+
+    def zip3(self) -> str | None:
+        return generalize.zip3(self.value) if self.label == "ADDRESS" else None
+
+    def fake(self) -> str | None:
+        return self.replacer.providers[self.action].fake(self.context.keyed, self.label, self.value)
+
+    def operate(self) -> str:
+        return self.replacer.operators[self.action](self.label, self.value)
+
+
 class Replacer:
     def __init__(self, policy: Policy, key: Key, operators: Mapping[str, Any] | None = None) -> None:
         self.policy, self._key, self._actions = policy, key, policy.actions
         self.locale, self.year = known_locale(policy.locale), this_year(policy)
-        if key.throwaway and (policy.vault or "encrypt" in self._actions):
+        taken = [action_named(name) for name in self._actions]
+        lasting = ["a vault"] if policy.vault else [a.name for a in taken if a.reversible == "key"]
+        if key.throwaway and lasting:
             raise AnonymizerError(
-                f"{'a vault' if policy.vault else 'encrypt'} needs a key that you keep, or nothing could be restored; "
+                f"{lasting[0]} needs a key that you keep, or nothing could be restored; "
                 "make one with `anonymizer keygen FILE` and pass --key-file"
             )
         if policy.needs_key:
             _ = self.keyed  # A check-only key fails here, before any output.
-        self._needs_context = policy.needs_key or not self._actions.isdisjoint(("year", "month"))
+        self._needs_context = policy.needs_key or any(action.looks == "date" for action in taken)
         self.read_date = lru_cache(maxsize=5_000)(read_date)
         self.surrogates = lru_cache(maxsize=8)(self._surrogates_within)
         self.shift = lru_cache(maxsize=1_000)(self._shift_within)
-        self._operators = {
+        self.providers = {
+            name: Provider(name.removeprefix("fake:"), self.locale)
+            for name in sorted(self._actions)
+            if name.startswith("fake:")
+        }
+        self.operators = {
             name: load_operator(name, rule, operators or {})
             for name, rule in policy.operators.items()
             if name in self._actions
@@ -113,7 +175,7 @@ class Replacer:
         return Pools(self.locale)
 
     @cached_property
-    def _encryption(self) -> Encryption:
+    def encryption(self) -> Encryption:
         return Encryption(self._key)
 
     def _shift_within(self, scope: str) -> int:
@@ -135,9 +197,11 @@ class Replacer:
             for finding in result.findings:
                 action = segment.action or self.policy.action_for(finding.label)
                 value = segment.text[finding.start : finding.end]
-                new = self._plain(action, finding.label, value)
-                if new is None and context:
-                    new = self._in_context(action, value, finding, segment, context)
+                mention = Mention(
+                    self, cast("_Context", context), segment, finding, finding.label, value, action
+                )
+                new = getattr(mention, action_named(action).function)()
+                if context:
                     notices += _notices(context, action, finding.label, tagged=new is None)
                 if new is None:
                     keyed = context and self.policy.vault and context.tags.tag(finding, value)
@@ -159,37 +223,6 @@ class Replacer:
         if people and self.policy.vault:
             context.tags.study(people)
         return context
-
-    def _plain(self, action: str, label: str, value: str) -> str | None:
-        """The actions that need the value alone. None asks for a tag, which is what every action falls back on."""
-        match action:
-            case "mask":
-                return generalize.mask(value)
-            case "redact":
-                return ""
-            case "last4":
-                return generalize.last_four(value)
-            case "age_band":
-                return generalize.age_band(label, value) if label.startswith("AGE") else None
-            case "zip3":
-                return generalize.zip3(value) if label == "ADDRESS" else None
-        return self._operators[action](label, value) if action in self._operators else None
-
-    def _in_context(
-        self, action: str, value: str, finding: Finding, segment: Segment, context: _Context
-    ) -> str | None:
-        match action:
-            case "surrogate" if finding.label == "DATE_TIME":
-                return context.calendar.shifted(segment, finding, context.shift)
-            case "surrogate":
-                return context.surrogates.fake(finding.label, value, context.cast)
-            case "year" | "month" if finding.label in ("DATE_TIME", "YEAR"):
-                return context.calendar.generalized(segment, finding, action)
-            case "hash":
-                return keyed_hash(context.keyed, finding.label, value)
-            case "encrypt":
-                return self._encryption.encrypt(finding.label, value, context.keyed.digest("salt"))
-        return None
 
 
 def _notices(context: _Context, action: str, label: str, *, tagged: bool) -> list[Notice]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from anonymizer.policy.actions import action_named
 from anonymizer.replace.people import name_tokens, name_words
 from anonymizer.replace.tags import canonical
 from anonymizer.replace.words import cased_like, plain
@@ -69,7 +70,7 @@ class Forms:
         self._shapes: dict[str, set[tuple[int, int]]] = defaultdict(set)
         self._chosen: dict[str, str | None] = {}
         for action, label, replacement, original in entries:
-            is_tag = action != "surrogate"
+            is_tag = action_named(action).looks == "tag"
             forms = [(replacement, original)]
             if is_tag:
                 # File names drop the brackets, and Markdown escapes them or the underscores.

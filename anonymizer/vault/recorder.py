@@ -24,11 +24,11 @@ from anonymizer.core.spans import Edit
 from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.outcome import FileOutcome
 from anonymizer.engine.output import OpenSink
+from anonymizer.policy.actions import action_named
 from anonymizer.replace.keyed import utf8
 from anonymizer.vault.store import Vault
 
 _MOST_HELD_BYTES = 4 << 20
-_UNIQUE_ACTIONS = ("tag", "surrogate", "hash")
 
 
 def digest_of(content: Any) -> str:
@@ -59,7 +59,10 @@ class Recorder(Observer):
                 continue
             original, label = text[edit.start : edit.end], edit.finding.label
             undoing.append((offset + edit.output_start, len(edit.replacement), original))
-            if edit.action in _UNIQUE_ACTIONS and (edit.action, label) != ("surrogate", "AGE"):
+            if action_named(edit.action).reversible == "vault" and (edit.action, label) != (
+                "surrogate",
+                "AGE",
+            ):
                 self._vault.add("form", "", [edit.action, label, edit.replacement, original])
         return undoing
 

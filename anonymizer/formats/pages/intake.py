@@ -8,6 +8,7 @@ from anonymizer.core.errors import InputError
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.pages.ocr import UNSURE, is_illegible
 from anonymizer.formats.pages.words import Reading
+from anonymizer.policy.actions import action_named
 
 MAX_BYTES = 256 << 20
 MAX_PAGES = 5000
@@ -41,7 +42,7 @@ def refuse_options(job: Job, *, rewriting: bool) -> None:
         raise InputError("--subject-field does not apply to a PDF or picture, which has no fields; drop it")
     if rewriting and policy.noise:
         raise InputError("--noise cannot rewrite the words of a PDF or picture; drop it, or convert to text")
-    if rewriting and "encrypt" in policy.actions:
+    if rewriting and any(action_named(name).reversible == "key" for name in policy.actions):
         raise InputError("encrypted values could not be restored from a PDF or picture; use another --mode")
 
 
