@@ -121,7 +121,8 @@ def of_library():
     for name in {*anonymizer.__all__, "__version__"}:
         value = getattr(anonymizer, name)
         yield from of_value(name, value) if callable(value) else [f"{name}: exists"]
-    restored = typing.get_type_hints(anonymizer.Anonymizer.restore)["return"]
+    key_file = Path(__file__).parent / "version_1" / "full.key"
+    restored = type(anonymizer.Anonymizer(models=["none"], key_file=key_file).restore("text"))
     yield from (f"the result of restore: has {name}" for name in attributes(restored))
     (outcome,) = typing.get_args(typing.get_type_hints(anonymizer.Summary)["failed"])
     yield from (f"a file in a Summary: has {name}" for name in attributes(outcome) if name in OF_A_FILE)
