@@ -25,10 +25,11 @@ from anonymizer.policy import Policy, load_policy
 from anonymizer.policy.noise import NoiseSettings
 from anonymizer.policy.settings import LabelRule, OperatorRule, check_choice
 from anonymizer.replace.replacer import Numbering
+from anonymizer.vault import Restored
 
 if TYPE_CHECKING:
     from anonymizer.check.issues import Reporter, Verdict
-    from anonymizer.vault.restorer import Restored, Restorer
+    from anonymizer.vault.restorer import Restorer
 
 PathName = str | PathLike[str]
 Paths = PathName | Sequence[PathName]
@@ -149,7 +150,7 @@ class Anonymizer:
             record_text(self.policy.vault, self._pipeline.key, handled.only.text, result.text, result.edits)
         return result
 
-    def restore(self, text: str) -> "Restored":
+    def restore(self, text: str) -> Restored:
         """Put the originals back, in an output or in new text about one. `notes` says what was left."""
         from anonymizer.vault.restorer import restore_text
 

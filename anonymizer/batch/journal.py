@@ -28,12 +28,18 @@ from anonymizer.core.version import __version__
 from anonymizer.engine.output import atomic_file, file_digest
 from anonymizer.engine.pipeline import Pipeline
 from anonymizer.engine.sources import UNFINISHED
+from anonymizer.policy import FieldRule, LabelRule, Policy
 
 FORMAT_VERSION = 1
 _PIECE, _NONCE = 1 << 18, 12
 _MOST_KEPT = 200
 _LARGEST_HASHED = 64 << 20
 _NO_BEARING_ON_A_FILE = ("jobs", "include", "exclude", "source")
+_KEYS_OF_VERSION_1 = frozenset(
+    """name models threshold known allow known_values allow_values patterns recognizers keep_timestamps mode labels
+    forbid_derived_values operators locale scheme scope whole_weeks date_order reference_year vault noise format
+    only_fields subject_field subject_pattern on_error fields line_buffered action label""".split()
+)
 _START_AGAIN = "or start again with --overwrite"
 
 
@@ -90,9 +96,27 @@ def _content(path: Path) -> Any:
     return file_digest(path) if status.st_size <= _LARGEST_HASHED else (status.st_size, status.st_mtime_ns)
 
 
+def _recorded(value: Any) -> Any:
+    """As `dataclasses.asdict`. A later key is left out while it has its default, so earlier records still match."""
+    if dataclasses.is_dataclass(value):
+        return {
+            field.name: _recorded(setting)
+            for field in dataclasses.fields(value)
+            if (setting := getattr(value, field.name)) not in (field.default, {})
+            or _is_of_version_1(value, field.name)
+        }
+    if isinstance(value, dict):
+        return {name: _recorded(inner) for name, inner in value.items()}
+    return list(map(_recorded, value)) if isinstance(value, tuple | list) else value
+
+
+def _is_of_version_1(settings: object, key: str) -> bool:
+    return not isinstance(settings, Policy | LabelRule | FieldRule) or key in _KEYS_OF_VERSION_1
+
+
 def _settings(pipeline: Pipeline) -> str:
     policy = pipeline.policy
-    settings = {k: v for k, v in dataclasses.asdict(policy).items() if k not in _NO_BEARING_ON_A_FILE}
+    settings = {k: v for k, v in _recorded(policy).items() if k not in _NO_BEARING_ON_A_FILE}
     settings["models"] = [Path(name) if os.path.isdir(name) else name for name in policy.models]
     settings["files"] = policy.files
     settings["vault"] = policy.vault and os.path.realpath(policy.vault)

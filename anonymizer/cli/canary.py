@@ -28,6 +28,9 @@ _CAVEAT = (
 )
 
 
+@shared.policy_flags(
+    *shared.FINDING, *shared.READING, without=("include", "exclude", "jobs", "line_buffered")
+)
 def canary(
     paths: Annotated[
         list[Path],
@@ -50,32 +53,14 @@ def canary(
     ] = False,
     show_values: shared.ShowValuesOption = False,
     as_json: figures.JsonOption = False,
-    policy: shared.PolicyOption = "default",
-    model: shared.ModelOption = None,
-    threshold: shared.ThresholdOption = None,
-    known: shared.KnownOption = None,
-    allow: shared.AllowOption = None,
-    format: shared.FormatOption = None,
-    field: shared.FieldOption = None,
-    subject_field: shared.SubjectFieldOption = None,
-    on_error: shared.OnErrorOption = None,
+    **flags: Any,
 ) -> None:
     """Estimate how much is missed in your own data, without labels. Changes no file."""
     from anonymizer.measure.canary import run_canary
     from anonymizer.measure.min_recall import parse_minimums, shortfalls
 
     minimums = parse_minimums(min_recall or [])
-    pipeline = shared.pipeline_from(
-        policy,
-        models=model,
-        threshold=threshold,
-        known=known,
-        allow=allow,
-        format=format,
-        only_fields=field,
-        subject_field=subject_field,
-        on_error=on_error,
-    )
+    pipeline = shared.pipeline_from(**flags)
     result = run_canary(pipeline, paths, count=count, seed=seed, show_values=show_values)
     show_problems(result.summary)
     if not result.passages:

@@ -3,7 +3,7 @@
 import io
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -27,6 +27,7 @@ _FORMATS = ("text", "json", "sarif", "junit", "github")
 _EXCUSES, _TABLES = "What to excuse", "Tables"
 
 
+@shared.policy_flags(*shared.FINDING, *shared.READING, without=("on_error", "line_buffered"))
 def check(
     paths: Annotated[
         list[Path],
@@ -83,36 +84,13 @@ def check(
             help="How many distinct values of it such rows need.", metavar="L", rich_help_panel=_TABLES
         ),
     ] = None,
-    policy: shared.PolicyOption = "default",
-    model: shared.ModelOption = None,
-    threshold: shared.ThresholdOption = None,
-    known: shared.KnownOption = None,
-    allow: shared.AllowOption = None,
-    include: shared.IncludeOption = None,
-    exclude: shared.ExcludeOption = None,
-    format: shared.FormatOption = None,
-    field: shared.FieldOption = None,
-    subject_field: shared.SubjectFieldOption = None,
-    jobs: shared.JobsOption = None,
+    **flags: Any,
 ) -> None:
     """Gate a release: exit 0 if nothing is found, 1 on findings, 2 if anything went unscanned."""
     check_choice("--output-format", output_format, _FORMATS)
     from anonymizer.check.output_formats import REPORTERS
 
-    anonymizer = shared.anonymizer_from(
-        policy,
-        key_file,
-        models=model,
-        threshold=threshold,
-        known=known,
-        allow=allow,
-        format=format,
-        only_fields=field,
-        subject_field=subject_field,
-        include=include,
-        exclude=exclude,
-        jobs=jobs,
-    )
+    anonymizer = shared.anonymizer_from(key_file, **flags)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

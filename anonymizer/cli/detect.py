@@ -19,6 +19,7 @@ anonymizer detect notes/ --review review.html
 """
 
 
+@shared.policy_flags(*shared.FINDING, *shared.READING)
 def detect(
     inputs: shared.Inputs = None,
     show_values: shared.ShowValuesOption = False,
@@ -30,36 +31,10 @@ def detect(
         ),
     ] = None,
     overwrite: shared.OverwriteOption = False,
-    policy: shared.PolicyOption = "default",
-    model: shared.ModelOption = None,
-    threshold: shared.ThresholdOption = None,
-    known: shared.KnownOption = None,
-    allow: shared.AllowOption = None,
-    format: shared.FormatOption = None,
-    field: shared.FieldOption = None,
-    subject_field: shared.SubjectFieldOption = None,
-    on_error: shared.OnErrorOption = None,
-    include: shared.IncludeOption = None,
-    exclude: shared.ExcludeOption = None,
-    jobs: shared.JobsOption = None,
-    line_buffered: shared.LineBufferedOption = False,
+    **flags: Any,
 ) -> None:
     """Print one JSON line for each identifier found, and change nothing."""
-    anonymizer = shared.anonymizer_from(
-        policy,
-        models=model,
-        threshold=threshold,
-        known=known,
-        allow=allow,
-        format=format,
-        only_fields=field,
-        subject_field=subject_field,
-        on_error=on_error,
-        include=include,
-        exclude=exclude,
-        jobs=jobs,
-        line_buffered=line_buffered or None,
-    )
+    anonymizer = shared.anonymizer_from(**flags)
 
     def write(line: dict[str, Any]) -> None:
         print(json.dumps(line), flush=anonymizer.policy.line_buffered)

@@ -29,6 +29,7 @@ strict F1  start, end and label all agree
 Brackets hold 95% intervals."""
 
 
+@shared.policy_flags(*shared.FINDING)
 def evaluate(
     gold: Annotated[
         list[Path],
@@ -59,11 +60,7 @@ def evaluate(
             metavar="all|names|none",
         ),
     ] = None,
-    policy: shared.PolicyOption = "default",
-    model: shared.ModelOption = None,
-    threshold: shared.ThresholdOption = None,
-    known: shared.KnownOption = None,
-    allow: shared.AllowOption = None,
+    **flags: Any,
 ) -> None:
     """Measure recall and precision on labelled documents."""
     from anonymizer.engine.names import NameScanner, printable
@@ -73,7 +70,7 @@ def evaluate(
 
     minimums = parse_minimums(min_recall or [])
     check_choice("--judge", judge, JUDGES)
-    pipeline = shared.pipeline_from(policy, models=model, threshold=threshold, known=known, allow=allow)
+    pipeline = shared.pipeline_from(**flags)
     shown = printable if show_values else NameScanner(pipeline).shown
     documents = read_gold(gold, shown, format=format, allow_overlaps=True)
     result = scoring.evaluate(

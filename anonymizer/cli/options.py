@@ -1,18 +1,20 @@
-"""The options that several commands share."""
+"""The options that several commands share, and the flags that stand for a policy's keys."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from anonymizer.policy import PRESETS, Policy, load_policy
+from anonymizer.policy import MODES, PRESETS, Policy, load_policy
 from anonymizer.policy.settings import check_choice
 
 if TYPE_CHECKING:
     from anonymizer.api import Anonymizer
     from anonymizer.engine.pipeline import Pipeline
 
-_DETECTION, _RECORDS = "What to find", "Files and records"
+Command = TypeVar("Command", bound=Callable[..., None])
 
 Inputs = Annotated[
     list[Path] | None,
@@ -21,121 +23,6 @@ Inputs = Annotated[
         metavar="INPUT",
         show_default=False,
         readable=False,
-    ),
-]
-PolicyOption = Annotated[
-    str,
-    typer.Option(
-        "--policy",
-        help=f"A preset ({', '.join(PRESETS)}) or a TOML file.",
-        metavar="NAME|FILE",
-        rich_help_panel=_DETECTION,
-        autocompletion=lambda: list(PRESETS),
-    ),
-]
-ModelOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--model",
-        help="default, none, a folder, a hub id or spacy:NAME. Repeat it for an ensemble.",
-        metavar="NAME",
-        rich_help_panel=_DETECTION,
-    ),
-]
-ThresholdOption = Annotated[
-    float | None,
-    typer.Option(
-        "--threshold",
-        help="From 0 to 1. Lower misses less and hides more harmless words.",
-        metavar="SCORE",
-        rich_help_panel=_DETECTION,
-    ),
-]
-KnownOption = Annotated[
-    list[Path] | None,
-    typer.Option(
-        "--known",
-        help="Values to hide always: a list, or a roster CSV.",
-        metavar="FILE",
-        rich_help_panel=_DETECTION,
-    ),
-]
-AllowOption = Annotated[
-    list[Path] | None,
-    typer.Option(
-        "--allow", help="Values never to hide, one a line.", metavar="FILE", rich_help_panel=_DETECTION
-    ),
-]
-FormatOption = Annotated[
-    str | None,
-    typer.Option(
-        "--format",
-        help="The format, where extension and content do not settle it.",
-        metavar="NAME",
-        rich_help_panel=_RECORDS,
-    ),
-]
-FieldOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--field",
-        help="Handle only this column or key, and copy the rest unscanned. Repeatable.",
-        metavar="NAME",
-        rich_help_panel=_RECORDS,
-    ),
-]
-SubjectFieldOption = Annotated[
-    str | None,
-    typer.Option(
-        "--subject-field",
-        help="The column or key that says whose record this is.",
-        metavar="NAME",
-        rich_help_panel=_RECORDS,
-    ),
-]
-OnErrorOption = Annotated[
-    str | None,
-    typer.Option(
-        "--on-error",
-        help="fail, or skip to drop a malformed record and go on.",
-        metavar="fail|skip",
-        rich_help_panel=_RECORDS,
-    ),
-]
-IncludeOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--include",
-        help="Take only the files that match, such as '*.txt'. Repeatable.",
-        metavar="GLOB",
-        rich_help_panel=_RECORDS,
-    ),
-]
-ExcludeOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--exclude",
-        help="Leave out the files and folders that match, such as '*.png'. Repeatable.",
-        metavar="GLOB",
-        rich_help_panel=_RECORDS,
-    ),
-]
-JobsOption = Annotated[
-    int | None,
-    typer.Option(
-        "--jobs",
-        "-j",
-        help="How many worker processes. By default, one for each core.",
-        metavar="N",
-        rich_help_panel=_RECORDS,
-    ),
-]
-LineBufferedOption = Annotated[
-    bool,
-    typer.Option(
-        "--line-buffered",
-        help="Pass on each line of text or JSON Lines at once, without the context of later lines.",
-        rich_help_panel=_RECORDS,
     ),
 ]
 KeyFileOption = Annotated[
@@ -148,27 +35,112 @@ ShowValuesOption = Annotated[
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.")]
 
 
-def policy_from(source: str, **flags: Any) -> Policy:
-    """The policy with the flags laid over it. Flags are named as the policy's settings are."""
+def _flag(names: str, kind: Any, text: str, **details: Any) -> dict[str, Any]:
+    """`names` is as the help shows it, such as "--jobs -j N"."""
+    flags = [name for name in names.split() if name.startswith("-")]
+    metavar = None if kind is bool else names.split()[-1]
+    return {"flags": flags, "kind": kind, "help": text, "metavar": metavar, **details}
+
+
+# Each flag stands under its policy key, but for --policy itself.
+_PANELS = {
+    "What to write": {
+        "mode": _flag(
+            "--mode MODE", str, f"{', '.join(MODES)}. The default is tag.", autocompletion=lambda: MODES
+        ),
+        "locale": _flag("--locale NAME", str, "The locale of surrogates, such as en_GB."),
+        "vault": _flag("--vault FILE", Path, "Keep the way back, encrypted, for `restore`. Needs a key."),
+    },
+    "What to find": {
+        "policy": _flag(
+            "--policy NAME|FILE",
+            str,
+            f"A preset ({', '.join(PRESETS)}) or a TOML file.",
+            autocompletion=lambda: PRESETS,
+        ),
+        "models": _flag(
+            "--model NAME",
+            list[str],
+            "default, none, a folder, a hub id or spacy:NAME. Repeat it for an ensemble.",
+        ),
+        "threshold": _flag(
+            "--threshold SCORE", float, "From 0 to 1. Lower misses less and hides more harmless words."
+        ),
+        "known": _flag("--known FILE", list[Path], "Values to hide always: a list, or a roster CSV."),
+        "allow": _flag("--allow FILE", list[Path], "Values never to hide, one a line."),
+    },
+    "Files and records": {
+        "format": _flag("--format NAME", str, "The format, where extension and content do not settle it."),
+        "only_fields": _flag(
+            "--field NAME",
+            list[str],
+            "Handle only this column or key, and copy the rest unscanned. Repeatable.",
+        ),
+        "subject_field": _flag(
+            "--subject-field NAME", str, "The column or key that says whose record this is."
+        ),
+        "on_error": _flag("--on-error fail|skip", str, "fail, or skip to drop a malformed record and go on."),
+        "include": _flag(
+            "--include GLOB", list[str], "Take only the files that match, such as '*.txt'. Repeatable."
+        ),
+        "exclude": _flag(
+            "--exclude GLOB",
+            list[str],
+            "Leave out the files and folders that match, such as '*.png'. Repeatable.",
+        ),
+        "jobs": _flag("--jobs -j N", int, "How many worker processes. By default, one for each core."),
+        "line_buffered": _flag(
+            "--line-buffered",
+            bool,
+            "Pass on each line of text or JSON Lines at once, without the context of later lines.",
+        ),
+    },
+}
+WRITING, FINDING, READING = map(tuple, _PANELS.values())
+
+
+def policy_flags(*keys: str, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
+    """Gives a command these flags, which it takes as `**flags` and passes to `anonymizer_from`."""
+
+    def parameter(key: str, panel: str, flags: list[str], kind: Any, **details: Any) -> inspect.Parameter:
+        option = Annotated[kind | None, typer.Option(*flags, rich_help_panel=panel, **details)]
+        return inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+
+    def decorate(command: Command) -> Command:
+        own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
+        added = [
+            parameter(key, panel, **flag)
+            for panel, flags in _PANELS.items()
+            for key, flag in flags.items()
+            if key in keys and key not in without
+        ]
+        command.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        return command
+
+    return decorate
+
+
+def policy_from(policy: str | None = None, **flags: Any) -> Policy:
+    """The policy with the flags laid over it."""
     from anonymizer.formats.registry import FORMATS
 
-    policy = load_policy(
-        source, **{name: tuple(v) if isinstance(v, list) else v for name, v in flags.items()}
+    settings = load_policy(
+        "default" if policy is None else policy,
+        **{k: tuple(v) if isinstance(v, list) else v for k, v in flags.items()},
     )
-    check_choice("--format", policy.format, FORMATS)
-    return policy
+    check_choice("--format", settings.format, FORMATS)
+    return settings
 
 
-def anonymizer_from(source: str, key_file: Path | None = None, **flags: Any) -> "Anonymizer":
-    policy = policy_from(source, **flags)
+def anonymizer_from(key_file: Path | None = None, **flags: Any) -> "Anonymizer":
+    policy = policy_from(**flags)
     from anonymizer.api import Anonymizer
 
     return Anonymizer(policy, key_file=key_file)
 
 
-def pipeline_from(source: str, key_file: Path | None = None, **flags: Any) -> "Pipeline":
-    policy = policy_from(source, **flags)
-    from anonymizer.core.keys import Key
+def pipeline_from(**flags: Any) -> "Pipeline":
+    policy = policy_from(**flags)
     from anonymizer.engine.pipeline import Pipeline
 
-    return Pipeline(policy, Key.find(key_file))
+    return Pipeline(policy)

@@ -1,7 +1,7 @@
 """`anonymizer restore`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -18,12 +18,13 @@ anonymizer restore encrypted.csv -o original.csv --key-file project.key
 """
 
 
+@shared.policy_flags("format")
 def restore(
     input: Annotated[
         Path | None,
         typer.Argument(
             help="An output, or new text about one. Without it, or with -, standard input.",
-            metavar="[INPUT]",
+            metavar="INPUT",
             show_default=False,
         ),
     ] = None,
@@ -35,11 +36,11 @@ def restore(
         Path | None, typer.Option(help="The vault of the run. `encrypt` needs none.", metavar="FILE")
     ] = None,
     key_file: shared.KeyFileOption = None,
-    format: shared.FormatOption = None,
     overwrite: shared.OverwriteOption = False,
+    **flags: Any,
 ) -> None:
     """Put the originals back in place of tags, fakes and encrypted values. Noise is not reversible."""
-    anonymizer = shared.anonymizer_from("default", key_file, models=["none"], vault=vault, format=format)
+    anonymizer = shared.anonymizer_from(key_file, models=["none"], vault=vault, **flags)
     restorer = anonymizer.restore_file(
         input or "-", None if output == Path("-") else output, overwrite=overwrite
     )

@@ -131,7 +131,7 @@ def train(
         canaries=exposure_test,
     )
     check_output(gold, output, [BUNDLED_MODEL, *([] if base == "default" else [Path(base)])], overwrite)
-    shown = printable if show_values else NameScanner(shared.pipeline_from("default")).shown
+    shown = printable if show_values else NameScanner(shared.pipeline_from()).shown
     documents = read_gold(gold, shown, format=format)
     origin = find_origin(base)
     corpus = prepare(documents, origin.labels, settings)

@@ -7,7 +7,6 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,6 +18,7 @@ from anonymizer.engine.pipeline import DocumentState
 from anonymizer.engine.texts import handle_text
 from anonymizer.replace.encryption import TOKEN, Encryption
 from anonymizer.replace.keyed import utf8
+from anonymizer.vault import Restored
 from anonymizer.vault.forms import Forms
 from anonymizer.vault.recorder import record_name
 from anonymizer.vault.store import Vault
@@ -36,15 +36,6 @@ _TWINS = "different originals gave this very output, so it cannot be restored ex
 _TWIN_RECORDS = "records that different originals gave, and so not restored exactly"
 
 Span = tuple[int, int, str]
-
-
-@dataclass(frozen=True)
-class Restored:
-    """`exact` says that the text was an untouched output, and is now its original again."""
-
-    text: str = field(repr=False)
-    exact: bool
-    notes: tuple[str, ...]
 
 
 class Restorer:
