@@ -65,9 +65,10 @@ class Summary:
     counts: Counter[str] = field(default_factory=Counter)
     events: Counter[str] = field(default_factory=Counter)
     fields: dict[str, str] = field(default_factory=dict)
-    unscanned_fields: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
     most_noised_words: int = 0
+    # This class is public, so new fields go last.
+    unscanned_fields: set[str] = field(default_factory=set)
 
     @property
     def ok(self) -> bool:
