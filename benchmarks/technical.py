@@ -22,6 +22,11 @@ OPTIONAL = re.compile(
     r"|(?i:copyright|\(c\)|©|author|maintain|written by|contributed by|thanks).*"
     r"|.*(?:<\S+@\S+>|et al\b|\((?:19|20)\d\d\)|\.\. \[\w+\]|\$Id:).*|(?m:^AUTHORS?\n(?:[ \t].*\n?|\n)*)"
 )
+# Those that hold lists of names or invented people, and those that the model was trained on.
+UNFIT = re.compile(
+    "(?i)faker|presidio|anonymizer|test|lang/"
+    "|torch|transformers|sympy|networkx|onnx[/-]|pygments|playwright|setuptools|jinja2|huggingface_hub|mypy"
+)
 
 
 def sources() -> dict[str, list[Path]]:
@@ -29,8 +34,7 @@ def sources() -> dict[str, list[Path]]:
 
     def files(*patterns: str) -> list[Path]:
         found = (path for pattern in patterns for path in packages.rglob(pattern))
-        # These packages hold lists of names, and tests hold invented people.
-        return [path for path in found if not re.search("faker|presidio|anonymizer|test|lang/", str(path))]
+        return [path for path in found if not UNFIT.search(str(path))]
 
     logs = [
         Path("/var/log", name) for name in "dpkg.log alternatives.log fontconfig.log apt/term.log".split()

@@ -89,6 +89,9 @@ class HubModel:
         self._window = min(_WINDOW, config.max_position_embeddings - 2)
         self._tags: list[str] = [config.id2label[n] for n in range(len(config.id2label))]
         self._tag_labels = [canonical_label(re.sub(r"^[BIESLU]-", "", tag)) for tag in self._tags]
+        if "B-private_person" in self._tags:
+            # Elsewhere this name may be a user's own label, so it is no general alias.
+            self._tag_labels = [label.replace("ACCOUNT_NUMBER", "ID") for label in self._tag_labels]
         self._wanted = np.array([label not in ("O", "MISC") for label in self._tag_labels])
         self.labels = sorted(set(self._tag_labels) - {"O", "MISC"})
 

@@ -4,6 +4,7 @@ import pytest
 import spacy
 
 from anonymizer import Anonymizer, AnonymizerError
+from anonymizer.core.labels import canonical_label
 
 
 @pytest.fixture
@@ -68,3 +69,8 @@ def test_an_unknown_model_is_a_clear_error(cli, name):
     result = cli("run", "--model", name, stdin="x")
     assert (result.status, result.stdout) == (2, "")
     assert result.stderr.startswith("error: --model")
+
+
+@pytest.mark.parametrize(("theirs", "ours"), [("private_person", "PERSON"), ("private_url", "URL")])
+def test_the_labels_of_privacy_filter_map_to_ours(theirs, ours):
+    assert canonical_label(theirs) == ours
