@@ -90,6 +90,11 @@ def _print_json(result: "CanaryResult", seed: int, show_misses: bool) -> None:
         "complete": result.summary.ok,
         "passages": {"used": result.passages, "available": result.available},
         "overall": described(result.overall),
+        "damage": {
+            "planted": result.damage.trials,
+            "damaged": result.damage.hits,
+            "share": result.damage.estimate(),
+        },
         "labels": {label: described(share) for label, share in _in_order(result)},
         "warnings": result.summary.warnings,
     }
@@ -110,4 +115,7 @@ def _print_text(result: "CanaryResult", show_misses: bool) -> None:
     for label, share in [*_in_order(result), ("all", result.overall)]:
         rows.append([label, share.trials, share.trials - share.hits, figures.with_interval(share.estimate())])
     figures.print_table(rows)
-    print(f"\n{_CAVEAT}")
+    print(
+        f"\ndamage: {result.damage.hits} of {result.damage.trials} harmless look-alikes, such as lab values and "
+        f"drug names, lost a word: {figures.with_interval(result.damage.estimate())}\n\n{_CAVEAT}"
+    )

@@ -26,6 +26,7 @@ _LEGEND = """
 recall     share of mentions hidden whole, under any label
 precision  share of hidden words that are labelled
 strict F1  start, end and label all agree
+damage     words hidden that are not labelled
 Brackets hold 95% intervals."""
 
 
@@ -62,7 +63,7 @@ def evaluate(
     ] = None,
     **flags: Any,
 ) -> None:
-    """Measure recall and precision on labelled documents."""
+    """Measure recall, precision and damage on labelled documents."""
     from anonymizer.engine.names import NameScanner, printable
     from anonymizer.measure import evaluate as scoring
     from anonymizer.measure.gold import JUDGES, read_gold
@@ -119,6 +120,12 @@ def _print_json(result: "Evaluation", misses: list[dict[str, Any]] | None) -> No
         "format_version": figures.FORMAT_VERSION,
         "documents": result.documents,
         "overall": described(result.overall),
+        "damage": {
+            "words": result.damage.trials,
+            "wrongly_hidden": result.damage.hits,
+            "share": result.damage.estimate(),
+            "documents": result.documents_damaged,
+        },
         "labels": {label: described(scores) for label, scores in _in_order(result)},
         "warnings": result.warnings,
     }
@@ -145,4 +152,9 @@ def _print_text(result: "Evaluation", misses: list[dict[str, Any]] | None) -> No
             [label, recall.trials, recall.trials - recall.hits, *map(figures.with_interval, estimates)]
         )
     figures.print_table(rows)
+    if damage := result.damage.estimate():
+        print(
+            f"\ndamage: {10_000 * damage.value:,.1f} [{10_000 * damage.low:,.1f}-{10_000 * damage.high:,.1f}] "
+            f"words in 10,000, in {plural(result.documents_damaged, 'document')}"
+        )
     print(_LEGEND)

@@ -15,7 +15,7 @@ from anonymizer.detect.resolve import coverage
 from anonymizer.engine.outcome import Summary
 from anonymizer.engine.pipeline import Pipeline
 from anonymizer.measure.canary_sample import Passage, draw_sample
-from anonymizer.measure.canary_values import Inventor
+from anonymizer.measure.canary_values import DATA, Inventor
 from anonymizer.measure.mentions import all_hidden, findings_in, telling_words
 from anonymizer.measure.shares import Share
 
@@ -50,6 +50,7 @@ class CanaryResult:
     overall: Share = field(default_factory=Share)
     by_label: dict[str, Share] = field(default_factory=lambda: defaultdict(Share))
     misses: list[Plant] = field(default_factory=list)
+    damage: Share = field(default_factory=Share)  # Harmless sentences that lost a word.
 
 
 def _recased(text: str, case: str | None) -> str:
@@ -96,6 +97,11 @@ class _Planter:
             (plant, all_hidden(hidden, telling_words(text, start, end, plant.label) or [(start, end)]))
             for start, end, plant in spans
         ]
+
+    def damages(self, passage: Passage, harmless: str) -> bool:
+        """Whether a sentence without identifiers loses anything when it follows the passage."""
+        text = f"{passage.text.rstrip()}\n{_recased(harmless, _case_of(passage.text))}"
+        return any(found.end > len(text) - len(harmless) for found in self._findings(text, passage))
 
     def _findings(self, text: str, passage: Passage) -> list[Finding]:
         return findings_in(self._pipeline, text, self._warnings, passage.hint, passage.subject)
@@ -163,6 +169,10 @@ def run_canary(
         for label, planted in Counter(plant.label for plant, _ in trials).items():
             result.by_label[label].add_document(caught[label], planted)
         result.misses += (plant for plant, hit in trials if not hit)
+    harmless = (DATA / "harmless.txt").read_text(encoding="utf-8").splitlines()
+    generator.shuffle(harmless)
+    for sentence, passage in zip(harmless, itertools.cycle(sample.passages)):
+        result.damage.add_document(planter.damages(passage, sentence), 1)
     result.passages = len(outcomes)
     if outcomes and not sample.running_text:
         warnings.append("the files hold only short values, so the estimate says little about them")

@@ -46,6 +46,8 @@ class Evaluation:
     documents: int = 0
     overall: Scores = field(default_factory=Scores)
     by_label: dict[str, Scores] = field(default_factory=lambda: defaultdict(Scores))
+    damage: Share = field(default_factory=Share)  # Words wrongly hidden, of all that could be judged.
+    documents_damaged: int = 0
     misses: list[Miss] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -56,9 +58,14 @@ class Evaluation:
         required = [span for span in document.spans if not span.optional]
         needed = coverage(len(text), ((span.start, span.end) for span in required))
         allowed = coverage(len(text), ((span.start, span.end) for span in document.spans))
+        hidden_words = _hidden_words(text, judged, needed, allowed)
+        if document.judge != "none":
+            wrong = sum(not right for _, right in hidden_words)
+            self.damage.add_document(wrong, len(WORD.findall(text)))
+            self.documents_damaged += wrong > 0
         for measure, trials in (
             ("recall", self._mentions(document, required, findings)),
-            ("precision", _hidden_words(text, judged, needed, allowed)),
+            ("precision", hidden_words),
             ("exact", _exact_spans(document, findings, judged, needed, allowed)),
         ):
             hits = Counter(label for label, hit in trials if hit)

@@ -95,3 +95,11 @@ def test_the_sample_is_even_and_keeps_to_the_chosen_field(tmp_path):
     numbers = [int(passage.text.split()[0]) for passage in sample.passages]
     assert (sample.available, len(set(numbers))) == (1000, 100)
     assert 35 < sum(number >= 500 for number in numbers) < 65
+
+
+def test_damage_rises_with_a_policy_that_hides_harmless_words(canary):
+    Path("known.txt").write_text("potassium\nboiler\nnginx\n")
+    plain, wide = (
+        json.loads(canary("note.txt", "--json", *more).stdout) for more in ((), ("--known", "known.txt"))
+    )
+    assert wide["damage"]["damaged"] == plain["damage"]["damaged"] + 3

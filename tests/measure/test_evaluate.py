@@ -132,3 +132,9 @@ def test_a_file_name_in_an_error_is_de_identified(cli):
     result = cli("evaluate", "ada@example.org.jsonl", "--model", "none")
     assert "line 1: not valid JSON" in result.stderr
     assert "ada@" not in result.stderr
+
+
+def test_damage_counts_the_unlabelled_words_that_were_hidden():
+    result = scored([("Ada Quill", "PERSON")], [("Ada Quill", "PERSON"), ("nurse left", "PERSON")])
+    assert (result.damage.hits, result.damage.trials, result.documents_damaged) == (2, 13, 1)
+    assert scored([("Ada Quill", "PERSON")], [("nurse", "PERSON")], "none").damage.estimate() is None
