@@ -25,6 +25,11 @@ def _verhoeff(digits: str) -> bool:
     return check == 0
 
 
+def is_snomed_code(code: str) -> bool:
+    """A concept's code ends in its partition, 00 or 10, and a check digit."""
+    return bool(re.fullmatch(r"[1-9][0-9]{2,14}[01]0[0-9]", code)) and _verhoeff(code)
+
+
 def _spanish(code: str) -> bool:
     number = int(code[:-1].translate(str.maketrans("xyz", "012")))
     return "trwagmyfpdxbnjzsqvhlcke"[number % 23] == code[-1]

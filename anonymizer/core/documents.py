@@ -30,6 +30,10 @@ class Segment:
     before: str = ""
     after: str = ""
 
+    coded: bool = False  # True for a code, unit or term, in which only firm evidence counts, and no model.
+    # For a number that stands for a date: "year", "month" or "day" with the whole date, or "days" for a count.
+    stands_for: tuple[str, str] | None = None
+
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return Segment, _values_of(self)
 

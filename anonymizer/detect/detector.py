@@ -14,6 +14,7 @@ from anonymizer.detect import language, presidio
 from anonymizer.detect.attributes import Attributes
 from anonymizer.detect.custom import CustomRecognizer
 from anonymizer.detect.entities import Entities
+from anonymizer.detect.firm import find_firm, is_firm
 from anonymizer.detect.hints import tidy_field_name
 from anonymizer.detect.known import AllowedValues, KnownValues
 from anonymizer.detect.memory import Memory
@@ -112,7 +113,7 @@ class Detector:
         self._tag = re.compile(
             rf"\[(?:{'|'.join(sorted(self.labels))})(?:_enc1_[0-9a-z]++|_[0-9a-z]{{1,16}})?\]"
         )
-        self._cache: dict[tuple[str, str | None], _Proposal] = {}
+        self._cache: dict[tuple[str, str | None, bool], _Proposal] = {}
 
     def allows(self, value: str) -> bool:
         whole = Finding(0, len(value), "ID", 1.0, "")
@@ -140,14 +141,12 @@ class Detector:
             for segment in document.segments
             if segment.scan and segment.text.strip()
         ]
-        proposals = [
-            self._labelled(scan) if scan.segment.label else self._cached(scan.text) for scan in scans
-        ]
+        proposals = [self._labelled(scan) if scan.segment.label else self._cached(scan) for scan in scans]
         for scan, proposal in zip(scans, proposals, strict=True):
             memory.names.learn(
                 scan.text, (f for f in proposal.findings if not scan.has_hint or f.end > scan.shift)
             )
-            if scan.segment.label:
+            if scan.segment.label and not scan.segment.stands_for:
                 memory.record.learn(scan.text, proposal.findings)
         placed = [
             (scan, *pair)
@@ -176,15 +175,22 @@ class Detector:
         # A field's own action applies even to a label that the policy keeps elsewhere.
         return _Proposal(self._wanted(scan.text, findings, forced=bool(scan.segment.action)), [])
 
-    def _cached(self, text: Text) -> _Proposal:
+    def _cached(self, scan: _Scan) -> _Proposal:
+        text, coded = scan.text, scan.segment.coded
+        propose = self._propose_firm if coded else self._propose
         if len(text.text) > _CACHED_LENGTH:
-            return self._propose(text)
-        key = text.text, text.subject if self._policy.known else None
+            return propose(text)
+        key = text.text, text.subject if self._policy.known else None, coded
         if key not in self._cache:
             if len(self._cache) >= _CACHED_TEXTS:
                 self._cache.clear()
-            self._cache[key] = self._propose(text)
+            self._cache[key] = propose(text)
         return self._cache[key]
+
+    def _propose_firm(self, text: Text) -> _Proposal:
+        findings = [*find_firm(text), *(f for recognizer in self._others for f in recognizer.find(text))]
+        sure = (f for f in findings if self._is_sure(f, DEFAULT_THRESHOLD))
+        return _Proposal(self._wanted(text, [f for f in sure if f.label not in ("YEAR", "AGE_UNDER_90")]), [])
 
     def _propose(self, text: Text) -> _Proposal:
         policy = self._policy
@@ -243,6 +249,9 @@ class Detector:
         findings = memory.record.added_to(text, proposal.findings)
         if findings is not proposal.findings:
             findings = self._wanted(text, findings)
+        if scan.segment.coded:
+            joined = _join_name_parts(text, resolve(text.text, findings)) if findings else []
+            return [finding for finding in joined if is_firm(text, finding)]
         covered = coverage(len(text.text), ((f.start, f.end) for f in findings))
         suspected = {miss.start for miss in proposal.near_misses} if self.models else None
         recalled = self._wanted(text, list(memory.names.recall(text, covered, suspected)))
