@@ -8,10 +8,11 @@ import subprocess
 import zlib
 from pathlib import Path
 
+import numpy as np
 import pikepdf
 import pytest
 from pikepdf import Array, Dictionary, Name
-from PIL import ImageFilter
+from PIL import Image, ImageDraw, ImageFilter
 
 RULES = "--model", "none"
 SSN, PHONE = "536-90-4399", "415-555-0132"
@@ -443,3 +444,37 @@ def test_a_form_value_is_named_by_its_tooltip(found):
     pdf.Root.AcroForm = Dictionary(Fields=[widget])
     pdf.save("in.pdf")
     assert ("44719", "form value") in found()
+
+
+def photograph():
+    tones = np.random.default_rng(0).integers(0, 200, (40, 70), np.uint8)
+    return Image.fromarray(tones).resize((700, 300), Image.Resampling.BICUBIC)
+
+
+def dusty_page():
+    page, generator = Image.new("L", (800, 400), 250), np.random.default_rng(0)
+    for x, y in generator.integers(0, page.size, (150, 2)).tolist():
+        ImageDraw.Draw(page).ellipse((x, y, x + 2, y + 2), 60)
+    return page
+
+
+def test_a_photograph_is_painted_over_and_the_text_on_it_stays(cli, reader):
+    picture = photograph()
+    build(
+        placed(picture) + line("Figure one", y=60, before="1 g") + line(f"SSN {SSN}", y=130), picture=picture
+    ).save("in.pdf")
+    result = cli("run", "in.pdf", "-o", "out.pdf", *RULES)
+    assert result.status == 0 and "pictures that OCR could not read were painted over" in result.stderr
+    assert "Figure one" in reader.text("out.pdf") and "SSN [US_SSN_1]" in reader.text("out.pdf")
+    page = Image.open(reader.render("out.pdf"))
+    darkest, lightest = page.crop((300, 120, 700, 370)).getextrema()
+    assert lightest - darkest < 8
+    assert page.crop((55, 225, 200, 255)).getextrema()[0] < 60
+    assert [cli("check", name, *RULES).status for name in ("in.pdf", "out.pdf")] == [2, 0]
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.png"])
+def test_a_dusty_page_is_blank(cli, name):
+    dusty_page().save(name, resolution=200, dpi=(200, 200))
+    assert cli("run", name, "-o", f"new-{name}", *RULES).status == 0
+    assert cli("check", f"new-{name}", *RULES).status == 0

@@ -62,15 +62,19 @@ class Doubts:
         self._illegible: str | None = None
 
     def note(self, reading: Reading, place: str) -> None:
-        if reading.has_artwork:
+        if reading.has_artwork and not reading.blots:
             self._job.warn(
                 "pictures are searched for print only; look at faces, signatures and bar codes yourself"
             )
         if self._rewriting:
-            for _ in range(len(reading.unread) + sum(word.confidence < UNSURE for word in reading.words)):
+            if reading.blots:
+                self._job.count("pages with a picture painted over")
+                self._job.warn("pictures that OCR could not read were painted over")
+            unsure = sum(word.confidence < UNSURE and not word.concealed for word in reading.words)
+            for _ in range(len(reading.unread) + unsure):
                 self._job.count("illegible marks painted over")
                 self._job.warn("marks that OCR could not read with confidence were painted over")
-        elif reading.unread or any(map(is_illegible, reading.words)):
+        elif reading.blots or reading.unread or any(map(is_illegible, reading.words)):
             self._illegible = self._illegible or place
 
     def settle(self) -> None:

@@ -16,7 +16,7 @@ _RULE_LENGTH = 41
 _LETTER_GAP, _PATCH_GAP, _SLANTED_GAPS = 5, 17, (25, 11, 5)
 _SMALLEST_LETTER, _SHORTEST_WORD = 5, 14
 _LEAST_STROKES = 6
-_ONE_LETTER, _SPECKS = 40, 150
+_ONE_SPECK, _ONE_LETTER, _SPECKS = 16, 40, 150
 _SOFT_EDGE = 5
 _LEAST_SLANT = 8  # Degrees.
 # Steps in grey levels. The median step is that of the paper's grain, since most of a page is paper.
@@ -80,11 +80,18 @@ class Marks:
         edges[inside] = False
 
     def may_hold_letters(self) -> bool:
-        return int(self._edges.sum()) > _ONE_LETTER
+        return self._more_than_dust() > _ONE_LETTER
 
     def remain(self) -> bool:
         """Whether there is more than dust."""
-        return int(self._edges.sum()) > max(_SPECKS, self._edges.size // 1000)
+        return self._more_than_dust() > max(_SPECKS, self._edges.size // 1000)
+
+    def _more_than_dust(self) -> int:
+        """The count of edges, less those of specks that stand alone and are smaller than any letter."""
+        if not self._edges.any():
+            return 0
+        sizes = np.bincount(ndimage.label(self._edges, np.ones((3, 3)))[0][self._edges])
+        return int(sizes[sizes > _ONE_SPECK].sum())
 
     def patches(self) -> Iterator[tuple[Box, Image.Image]]:
         """Groups of marks that stand apart from the rest, each with a mask of its own part of the box."""

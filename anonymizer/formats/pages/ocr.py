@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from PIL import Image, ImageChops
 
-from anonymizer.core.errors import InputError
 from anonymizer.formats.pages import tesseract
 from anonymizer.formats.pages.marks import Marks
 from anonymizer.formats.pages.ocr_pass import read_once, sheet_of
@@ -118,17 +117,17 @@ def _colour_planes(picture: Image.Image) -> list[Image.Image]:
     return [grey, *(p for p in planes if any(ImageChops.difference(p, grey).histogram()[_COLOURED:]))]
 
 
-def require_legible(reading: Reading) -> None:
+def doubtful_area(reading: Reading) -> float:
     unsure = sum(_area(word.box) for word in reading.words if word.confidence < UNSURE)
-    sure = sum(_area(word.box) for word in reading.words) - unsure
     # The two overlap, since the marks of an illegible word count as unread.
-    doubtful = max(unsure, sum(map(_area, reading.unread)))
+    return max(unsure, sum(map(_area, reading.unread)))
+
+
+def is_legible(reading: Reading) -> bool:
+    sure = sum(_area(word.box) for word in reading.words if word.confidence >= UNSURE)
+    doubtful = doubtful_area(reading)
     has_text = any(sum(map(str.isalnum, word.text)) > 1 for word in reading.words)
-    if doubtful > MAX_UNSURE_SHARE * (sure + doubtful) or (reading.has_artwork and not has_text):
-        raise InputError(
-            "OCR is too unsure of the text, or found none in the picture; "
-            "scan it again, straight and at 300 dpi, or review it by hand"
-        )
+    return doubtful <= MAX_UNSURE_SHARE * (sure + doubtful) and (has_text or not reading.has_artwork)
 
 
 def is_illegible(word: Word) -> bool:

@@ -96,6 +96,7 @@ class Reading:
     words: list[Word] = field(default_factory=list)
     unread: list[Box] = field(default_factory=list)  # Marks that look like writing, but gave no word.
     has_artwork: bool = False
+    blots: list[Box] = field(default_factory=list)  # Pictures that could not be read, and go whole.
 
 
 def lines(words: Sequence[Word]) -> Iterator[list[Word]]:

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps, ImageStat
 from anonymizer.core.documents import Document, HandledSegment, Segment
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.job import Job
-from anonymizer.formats.pages import intake, ocr, redaction
+from anonymizer.formats.pages import intake, ocr, redaction, unreadable
 from anonymizer.formats.pages.image import hidden
 from anonymizer.formats.pages.image.file import Frame, decoding, encode, load_frame, open_image
 from anonymizer.formats.pages.reading_order import with_values_after_captions
@@ -40,8 +40,7 @@ def process_image(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     for page in range(1, count + 1):
         with intake.located(f"page {page}"):
             frame = load_frame(image, page - 1)
-            readings.append(reading := _read(frame.picture, frame.dpi))
-            ocr.require_legible(reading)
+            readings.append(reading := _legible_part(frame, is_alone=count == 1))
             doubts.note(reading, f"page {page}")
             seen.append(Segment(text_of(reading.words)[0], page))
             with decoding():
@@ -57,6 +56,16 @@ def process_image(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     elif hidden.has_trailing_data(kind, data):
         raise InputError("data after the end of the picture was not scanned; `run` drops it")
     doubts.settle()
+
+
+def _legible_part(frame: Frame, *, is_alone: bool) -> Reading:
+    """A file that is one photograph is refused, since nothing of it would be left."""
+    picture = frame.picture
+    if ocr.is_legible(reading := _read(picture, frame.dpi)):
+        return reading
+    if unreadable.is_poor_scan(picture) or (is_alone and not unreadable.is_blank(picture)):
+        raise InputError(unreadable.TOO_UNSURE)
+    return unreadable.blotted(reading, [Box(0, 0, *picture.size)])
 
 
 def _hidden_pictures(image: Image.Image, frame: Frame) -> Iterator[Image.Image]:
@@ -91,6 +100,7 @@ def _read(picture: Image.Image, dpi: tuple[float, float] | None) -> Reading:
 
 def _painted(frame: Frame, reading: Reading, segment: HandledSegment) -> Frame:
     redaction.require_drawable(segment.edits, "latin-1")
+    unreadable.paint_blots(frame.picture, reading)
     covers = [piece for piece in redaction.lay_out(reading, segment.edits) if piece.covers]
     labels = [_label(piece) for piece in covers]
     # OCR cannot read a dark label on a page whose other text is light.

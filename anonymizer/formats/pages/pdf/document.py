@@ -14,12 +14,12 @@ from anonymizer.core.documents import Document, Handled, HandledSegment, Segment
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.text import BLOCK
-from anonymizer.formats.pages import intake, redaction
+from anonymizer.formats.pages import intake, redaction, unreadable
 from anonymizer.formats.pages.pdf import hidden
 from anonymizer.formats.pages.pdf.file import earlier_revisions, open_structure
 from anonymizer.formats.pages.pdf.fonts import FontCheck
 from anonymizer.formats.pages.pdf.page import Page
-from anonymizer.formats.pages.pdf.reader import PageReader, PageText
+from anonymizer.formats.pages.pdf.reader import PageReader, PageText, text_ink
 from anonymizer.formats.pages.pdf.writer import LABEL_ENCODING, PdfWriter
 from anonymizer.formats.pages.words import text_of
 
@@ -68,12 +68,18 @@ class _Run:
 
     def _read(self, data: bytes, structure: pikepdf.Pdf, place: str = "") -> Iterator[PageText]:
         fonts = FontCheck(structure, self._job.warn)
+        has_layer, poor_scan = False, None
         with contextlib.closing(pypdfium2.PdfDocument(data)) as pages:
             for number in range(1, len(pages) + 1):
                 with _open_page(pages, number) as page:
                     text = self._reader.read(page, fonts, inspecting=not self._rewriting)
                 self._doubts.note(text.seen, place or f"page {number}")
+                has_layer |= text.has_layer
+                poor_scan = poor_scan or (number if text.is_poor_scan else None)
                 yield text
+        # Among pages of text it is a figure. Among scans it is a page that would be lost.
+        if poor_scan and not has_layer:
+            raise InputError(f"page {poor_scan}: {unreadable.TOO_UNSURE}")
 
     def _is_new(self, content: bytes) -> bool:
         known = len(self._scanned)
@@ -111,6 +117,8 @@ class _Run:
                 with _open_page(pages, number) as page:
                     redaction.require_drawable(segment.edits, LABEL_ENCODING)
                     pieces, picture = redaction.lay_out(text.seen, segment.edits), page.picture()
+                    if text.seen.blots:
+                        unreadable.paint_blots(picture, text.seen, text_ink(page, picture, text.seen.words))
                     redaction.paint(picture, pieces)
                     writer.add_page(picture, page.points, pieces, photographic=bool(page.images))
         writer.close()

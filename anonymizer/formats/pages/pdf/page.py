@@ -53,6 +53,17 @@ class Page:
     def bounds(self, left: float, bottom: float, right: float, top: float) -> Bounds:
         return Box(*self.to_pixels.on_rect(left, bottom, right, top)).bounds()
 
+    def picture_boxes(self) -> list[Box]:
+        """Where the pictures lie on the page. One inside a form has its bounds in that form's own space."""
+        boxes = []
+        for image in self.images:
+            rectangle, form = image.get_bounds(), image.container
+            while form:
+                rectangle, form = form.get_matrix().on_rect(*rectangle), form.container
+            left, top, right, bottom = self.bounds(*rectangle)
+            boxes.append(Box(left, top, min(right, self.size[0]), min(bottom, self.size[1])))
+        return [box for box in boxes if box.width > 0 and box.height > 0]
+
     def _render(self, *, annotations: bool = False) -> Image.Image:
         bitmap = self.handle.render(
             self._scale, may_draw_forms=False, draw_annots=annotations, rev_byteorder=True, prefer_bgrx=True

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw
 
-from anonymizer.formats.pages import ocr
+from anonymizer.formats.pages import ocr, unreadable
 from anonymizer.formats.pages.intake import require_few_pixels
 from anonymizer.formats.pages.pdf.fonts import FontCheck
 from anonymizer.formats.pages.pdf.page import Page
@@ -30,6 +30,8 @@ class PageText:
     seen: Reading
     hidden: str
     in_picture: str  # Where `seen` is a searchable scan's text layer: the lines that OCR reads otherwise.
+    is_poor_scan: bool
+    has_layer: bool  # Whether it shows text of its own, and not only in pictures.
 
 
 class PageReader:
@@ -55,8 +57,11 @@ class PageReader:
             with_values_after_captions(words), scanned.unread, scanned.has_artwork and bool(page.images)
         )
         differing = _differing_from_layer(scanned.words, layer) if inspecting else None
+        is_poor_scan = False
         if differing is None:
-            ocr.require_legible(seen)
+            if not ocr.is_legible(seen):
+                is_poor_scan = _is_poor_scan(page, picture)
+                seen = unreadable.blotted(seen, page.picture_boxes(), LayerWord)
             hidden.append(_hidden_text(layer))
         else:
             # The layer's text is free of OCR's slips, so a manifest finds its replacements again.
@@ -71,7 +76,8 @@ class PageReader:
                 reading = self._scan(whole, wary=True)
                 seen.unread = seen.unread + reading.unread
                 hidden.append(text_of(reading.words)[0])
-        return PageText(seen, "\n".join(filter(None, hidden)), in_picture)
+        has_layer = any(word.state is State.SEEN for word in layer)
+        return PageText(seen, "\n".join(filter(None, hidden)), in_picture, is_poor_scan, has_layer)
 
     def _scan(self, picture: Image.Image, *, wary: bool) -> Reading:
         picture = picture.convert("RGB" if wary else "L")
@@ -84,6 +90,25 @@ class PageReader:
                 self._readings.clear()
             self._readings[key] = read_scan(picture, wary=wary)
         return self._readings[key]
+
+
+def _is_poor_scan(page: Page, picture: Image.Image) -> bool:
+    """Without pictures, the doubtful marks are the page's own letters, in outline or in another alphabet."""
+    boxes = page.picture_boxes()
+    scanned = picture.crop(functools.reduce(Box.union, boxes).bounds()) if boxes else picture
+    return not boxes or unreadable.is_poor_scan(scanned)
+
+
+def text_ink(page: Page, picture: Image.Image, words: list[Word]) -> Image.Image | None:
+    """The mask of the letters that were read from the text layer."""
+    if not page.texts or not (background := page.background()):
+        return None
+    read = Image.new("L", picture.size)
+    for word in words:
+        if isinstance(word, LayerWord) and not word.concealed:
+            ImageDraw.Draw(read).polygon(word.box.grown(1).corners(), 255)
+    ink = ImageChops.difference(picture, background).convert("L").point(lambda level: 255 * (level > 40))
+    return ImageChops.darker(ink, read)
 
 
 def _without_trusted_text(
