@@ -147,8 +147,7 @@ def test_content_decides(rewrite, samples, assert_clean):
     assert rewrite("memo.txt", "From: Maria Okafor\nTo: all\n\nHi\n") == b"From: [PERSON_1]\nTo: all\n\nHi\n"
 
 
-def test_refusals(refusal, samples):
-    assert "cut short" in refusal("mail.eml", (samples / "refill.eml").read_bytes()[:-40])
+def test_refusals(refusal):
     assert "base64" in refusal("mail.eml", f"{HEAD}Content-Transfer-Encoding: base64\n\nTWFyaWEgT")
     assert "encrypted" in refusal("mail.eml", f"{HEAD}Content-Type: application/pkcs7-mime\n\nMIAG")
     assert "encrypted" in refusal("mail.eml", f"{HEAD}\n-----BEGIN PGP MESSAGE-----\nhQEM")
@@ -158,7 +157,9 @@ def test_refusals(refusal, samples):
 
 
 def test_a_damaged_message_can_be_skipped(cli, detection, samples, tmp_path):
-    (tmp_path / "in.mbox").write_bytes((samples / "thread.mbox").read_bytes().replace(b"--outer--", b""))
+    (tmp_path / "in.mbox").write_bytes(
+        (samples / "thread.mbox").read_bytes().replace(b"multipart/mixed", b"multipart/encrypted", 1)
+    )
     assert "message 1" in cli("run", "in.mbox", *detection).stderr
     result = cli("run", "in.mbox", "--on-error", "skip", *detection)
     assert (result.status, result.stdout.count("From MAILER-DAEMON")) == (2, 1)
@@ -188,12 +189,12 @@ def test_quoted_headers_and_printable_text_in_a_bounce_are_decoded(rewrite):
 
 
 def test_a_damaged_enclosed_message_is_removed_and_reported(rewrite, assert_clean, cli, detection):
-    enclosed = f"{HEAD}Content-Type: multipart/mixed; boundary=c\n\n--c\n\nDear Maria Oka"
+    enclosed = f"{HEAD}Content-Transfer-Encoding: base64\n\nTWFyaWEgT"
     parts = f"--b\n\nIt failed\n--b\nContent-Type: message/rfc822\n\n{enclosed}\n--b--\n"
     output = rewrite("mail.eml", f"{HEAD}Content-Type: multipart/report; boundary=b\n\n{parts}")
     assert_clean(output)
     assert b"It failed" in output
-    assert "attachment removed: an enclosed message: is cut short" in rewrite.stderr
+    assert "attachment removed: a base64 part" in rewrite.stderr
     assert cli("check", "mail.eml", *detection).status == 2
 
 
@@ -229,3 +230,36 @@ def test_what_only_looks_encoded_is_read_as_it_stands(rewrite):
     full_line = base64.encodebytes(b"n" * 57).decode()
     output = parse(rewrite("mail.eml", f"{HEAD}\nSee:\n{body % full_line}")).get_content()
     assert output == "See:\n" + body.replace("4417023", "[MEDICAL_RECORD_1]") % full_line
+
+
+MIXED = f"{HEAD}Content-Type: multipart/mixed; boundary=b\n\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "texts"),
+    [
+        ("--b\n\nHi\n--b\n\nAsk Maria Okafor", ["Hi", "Ask [PERSON_1]"]),
+        ("--b\nContent-Transfer-Encoding: base64\n\nQXNrIE1hcmlhIE9rYWZvcg==\n", ["Ask [PERSON_1]"]),
+        ("--b\nContent-Type: multipart/mixed; boundary=c\n\n--c\n\nMaria Okafor\n--b--\n", ["[PERSON_1]"]),
+    ],
+)
+def test_a_missing_closing_boundary_is_added(rewrite, body, texts):
+    parts = list(email.message_from_bytes(rewrite("mail.eml", MIXED + body)).walk())
+    assert [p.get_payload(decode=True).decode() for p in parts if not p.is_multipart()] == texts
+    assert not any(part.defects for part in parts)
+    assert "lacks its closing boundary" in rewrite.stderr
+
+
+def test_parts_that_their_boundary_does_not_mark_are_still_decoded(rewrite):
+    part = "Content-Transfer-Encoding: base64\n\nQXNrIE1hcmlhIE9rYWZvcg==\n"
+    for body in f"--other\n{part}", f"--b\n\nHi\n--b--\n--b\n{part}":
+        assert base64.b64encode(b"Ask [PERSON_1]") in rewrite("mail.eml", MIXED + body)
+
+
+def test_a_part_without_a_blank_line_and_one_cut_short(rewrite):
+    body = (
+        "--b\nContent-Type: text/plain\nAsk Maria Okafor\n--b\nContent-Transfer-Encoding: base64\n\nTWFyaWEgT"
+    )
+    output = rewrite("mail.eml", MIXED + body)
+    assert b"Ask [PERSON_1]" in output and b"TWFya" not in output
+    assert "attachment removed" in rewrite.stderr

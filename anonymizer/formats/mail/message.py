@@ -1,13 +1,12 @@
 """One message with its parts. Reading gives a function that writes it once the segments are handled."""
 
 import contextlib
-import itertools
 import re
 from collections.abc import Callable
 
 from anonymizer.core.documents import Handled
 from anonymizer.core.errors import DetectorError, InputError
-from anonymizer.formats.common.runs import Draft, Run
+from anonymizer.formats.common.runs import Draft
 from anonymizer.formats.mail.headers import NewValue, decode_header, decode_words, folded, read_header
 from anonymizer.formats.mail.part import STRUCTURE, Part, split_part
 from anonymizer.formats.mail.plain_body import read_plain_body
@@ -27,6 +26,13 @@ _ENCRYPTED = {"multipart/encrypted", "application/pkcs7-mime", "application/x-pk
 _HEADER_BLOCKS = {"message/delivery-status", "message/disposition-notification", "text/rfc822-headers"}
 _ARMOURED = re.compile(r"^[> ]*-----BEGIN PGP MESSAGE|^begin [0-7]{3} .+\r?\nM[ -`]{60}", re.MULTILINE)
 _OWN_BOUNDARY = re.compile(r"=_part_\d+_*")
+
+
+def _marks(body: bytes, boundary: str) -> list[re.Match[bytes]]:
+    """The lines that part a body, up to the closing one if there is any."""
+    pattern = rb"(?:\A|\r?\n)--" + re.escape(boundary.encode()) + rb"(--)?[ \t]*(?=\r?\n|\Z)"
+    marks = list(re.finditer(pattern, body)) if boundary else []
+    return marks[: next((count for count, mark in enumerate(marks, 1) if mark[1]), None)]
 
 
 class MessageReader:
@@ -90,8 +96,16 @@ class MessageReader:
         boundary = part.parameters.get("boundary", "").rstrip()
         self._clean_parameters(part, name)
         if part.type.startswith("multipart/"):
-            return self._multipart(part, boundary, depth)
-        data = decode_body(part.body, part.encoding)
+            if marks := _marks(part.body, boundary):
+                return self._multipart(part, marks, depth)
+            part.type = "text/plain"  # As mail programs show a body in which no part begins.
+        try:
+            data = decode_body(part.body, part.encoding)
+        except InputError as error:
+            if not depth:
+                raise
+            self._members.drop(str(error))
+            return self._removed(part)
         if part.type in ("message/rfc822", "message/global"):
             return self._enclosed(part, name, data, depth)
         if part.type in _HEADER_BLOCKS:
@@ -137,23 +151,22 @@ class MessageReader:
             if part.disposition:
                 part.disposition_parameters["filename"] = new_name
 
-    def _multipart(self, part: Part, boundary: str, depth: int) -> Writer:
-        pattern = rb"(?:\A|\r?\n)--" + re.escape(boundary.encode()) + rb"(--)?[ \t]*(?=\r?\n|\Z)"
-        marks = list(re.finditer(pattern, part.body)) if boundary else []
-        last = next((index for index, mark in enumerate(marks) if mark[1]), None)
-        if last is None:
-            raise InputError("is cut short: its last part has no end; export the message again")
+    def _multipart(self, part: Part, marks: list[re.Match[bytes]], depth: int) -> Writer:
+        is_closed = bool(marks[-1][1])
+        if not is_closed:
+            self._values.job.warn(
+                "a message lacks its closing boundary; if it was cut short, a name cut in half may be missed"
+            )
+        ends = [mark.start() for mark in marks[1:]] + [len(part.body)] * (not is_closed)
         default_type = "message/rfc822" if part.type == "multipart/digest" else "text/plain"
         # Boundaries often hold a host's name or the time of sending.
         own = f"=_part_{self._parts}_"
         preamble = self._loose_text(part.body[: marks[0].start()])
         children = [
-            self.read(
-                re.sub(rb"\A\r?\n", b"", part.body[mark.end() : following.start()]), depth + 1, default_type
-            )
-            for mark, following in itertools.pairwise(marks[: last + 1])
+            self.read(re.sub(rb"\A\r?\n", b"", part.body[mark.end() : end]), depth + 1, default_type)
+            for mark, end in zip(marks, ends, strict=False)
         ]
-        epilogue = self._loose_text(part.body[marks[last].end() :])
+        epilogue = self._loose_text(part.body[marks[-1].end() :] if is_closed else self._line_end)
 
         def write(handled: Handled) -> bytes:
             before, written, after = (
@@ -175,7 +188,8 @@ class MessageReader:
         text, encoding = decode_text(data, None)
         draft = Draft(text, self._values.segments)
         if not re.fullmatch(r"\s*This is a multi-?part message in MIME format\.\s*", text):
-            draft.add([Run(0, len(text), text)], "body", prose=False)
+            # Where a boundary is wrong, whole parts lie here, still in their transfer encoding.
+            read_plain_body(self._values, draft, joined=False)
         return lambda handled: draft.output(handled).encode(encoding, "replace")
 
     def _header_blocks(self, data: bytes) -> Writer:

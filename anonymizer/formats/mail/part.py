@@ -11,6 +11,7 @@ from anonymizer.formats.mail.headers import decode_header
 MAX_HEADER_BYTES = 1 << 20
 _LONGEST_DESCRIPTION = 16_000  # The standard parser is slower than linear in it.
 HEADER = re.compile(rb"([!-9;-~]++)[ \t]*+:([^\n]*+(?:\n[ \t][^\n]*+)*+)\n?")
+_LATER_DESCRIPTION = re.compile(rb"(?:[^\r\n][^\n]*+\n)*?[ \t]*content-", re.IGNORECASE)
 STRUCTURE = ("content-type", "content-disposition", "content-transfer-encoding")
 
 
@@ -80,7 +81,10 @@ def split_part(data: bytes, default_type: str = "text/plain") -> Part:
                 raise InputError("a part's content type is repeated or overlong; export the message again")
             described[name] = decode_header(header[2])
     blank = re.compile(rb"\r?\n|\Z").match(data, position)
-    if not blank and (described or HEADER.match(data, data.find(b"\n", position) + 1 or len(data))):
+    if not blank and (
+        HEADER.match(data, data.find(b"\n", position) + 1 or len(data))
+        or (described and _LATER_DESCRIPTION.match(data, position))
+    ):
         # Whatever follows could declare an encoding, so it cannot be taken for the body.
         raise InputError("a line among the headers is not a header; mend it, or export the message again")
     separator = blank[0] if blank else b""
