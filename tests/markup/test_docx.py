@@ -249,3 +249,15 @@ def test_dates_that_only_programs_read_go_and_plotted_amounts_stay(rewrite, lett
     assert text_in(parts["word/chart.xml"]) == "m/d/yyyyGeneral4417023"
     assert parts["word/tasks.xml"] == b'<Event time="1970-01-01T00:00:00Z"/>'
     assert b"Month" not in parts["word/document.xml"]
+
+
+def test_the_path_of_a_mail_merge_source_goes(rewrite, samples, cli, detection):
+    parts = parts_of(rewrite("letter.docx", next(samples.glob("*.docx")).read_bytes()))
+    link = f'<Relationship Id="m" Type="{TYPES}/mailMergeSource" Target="recall.xlsx" TargetMode="External"/>'
+    parts["word/_rels/settings.xml.rels"] = f"<Relationships>{link}</Relationships>"
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    output = parts_of(rewrite("merge.docx", data.getvalue()))
+    assert output["word/_rels/settings.xml.rels"] == b"<Relationships></Relationships>"
+    assert cli("check", "merge.docx", *detection).status == 1

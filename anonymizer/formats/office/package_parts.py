@@ -5,6 +5,7 @@ import functools
 import posixpath
 import re
 
+from anonymizer.core.documents import Segment
 from anonymizer.detect.hints import label_for_field
 from anonymizer.formats.common.runs import Run, text_of
 from anonymizer.formats.markup.links import read_link
@@ -34,6 +35,8 @@ _PROPERTY_KINDS = {
     "extendedProperties",
     "customProperties",
 }
+# The settings that refer to these are removed. A list's file name alone can say what its people have in common.
+_MERGE_SOURCES = {"mailMergeSource", "mailMergeHeaderSource"}
 _NEUTRAL_NAME = re.compile(
     r"(?:image|media|oleObject|Microsoft_(?:Excel|Word)_(?:Worksheet|Document))\d{0,5}\.\w+"
 )
@@ -45,7 +48,12 @@ GREY_PIXEL = base64.b64decode(
 def read_common_parts(package: Package) -> None:
     """Add the segments of the properties and link targets, and remove the thumbnail and printer settings."""
     for link in package.relationships:
-        if link.target is None:
+        if link.kind in _MERGE_SOURCES and link.target is None:
+            link.xml.draft.replace(link.element.start, link.element.end)
+            if not package.embedded.rewrite:
+                path = link.xml.value(link.element, "Target")
+                package.segments.append(Segment(path, field="link", label="URL", prose=False))
+        elif link.target is None:
             if target := link.xml.attribute(link.element, "Target"):
                 read_link(link.xml.draft, link.xml.attribute_runs(target), "link", package.job.policy)
         elif link.kind in _PROPERTY_KINDS and package.is_unread(link.target):
