@@ -116,3 +116,45 @@ def test_what_pandas_keeps_in_the_metadata(rewrite, pa, package):
     new = pd.read_parquet(io.BytesIO(data))
     assert (new.to_dict(), new.attrs) == ({"total": {0: 1, 1: 2}}, {})
     assert b"441702" not in data and b"Okafor" not in data
+
+
+def saved(pa, table, **options):
+    pa.parquet.write_table(table, data := io.BytesIO(), **options)
+    return data.getvalue()
+
+
+def test_keys_name_values_at_any_depth_of_maps(rewrite, pa):
+    flat = pa.map_(pa.string(), pa.string())
+    table = pa.table(
+        {
+            "maps": pa.array(
+                [[("a", []), ("kin", [("colour", "Rose"), ("surname", "Winter")])]],
+                pa.map_(pa.string(), flat),
+            ),
+            "lists": pa.array([[("surname", ["Spring"])]], pa.map_(pa.string(), pa.list_(pa.string()))),
+        }
+    )
+    new = pa.parquet.read_table(io.BytesIO(rewrite("t.parquet", saved(pa, table)).data))
+    assert new.to_pylist() == [
+        {
+            "maps": [("a", []), ("kin", [("colour", "Rose"), ("surname", "[PERSON_1]")])],
+            "lists": [("surname", ["[PERSON_2]"])],
+        }
+    ]
+
+
+def test_only_a_required_column_that_needs_it_becomes_optional(rewrite, pa):
+    schema = pa.schema([pa.field(name, pa.int64(), nullable=False) for name in ("reading", "pulse")])
+    table = pa.table([[5, 17, 4111111111111111], [60, 72, 81]], schema=schema)
+    new = pa.parquet.read_table(io.BytesIO(rewrite("t.parquet", saved(pa, table, row_group_size=2)).data))
+    assert new.to_pydict() == {"reading": [5, 17, None], "pulse": [60, 72, 81]}
+    assert [field.nullable for field in new.schema] == [True, False]
+
+
+def test_the_lz4_of_older_writers(rewrite, pa):
+    data = saved(pa, pa.table({"surname": ["Winter"]}), compression="LZ4")
+    # In the footer, the codec follows the column's path. 7 is LZ4_RAW and 5 is LZ4, each stored doubled.
+    legacy = data.replace(b"surname\x15\x0e", b"surname\x15\x0a")
+    assert legacy != data
+    new = pa.parquet.read_table(io.BytesIO(rewrite("t.parquet", legacy).data))
+    assert new.to_pydict() == {"surname": ["[PERSON_1]"]}

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from anonymizer.core.extras import require
 
 pa = require("pyarrow", "parquet")
+
+
+Item = TypeVar("Item")
+Place = tuple[str, str, str]  # A path, and the two keys nearest to its end.
 
 
 @dataclass(repr=False)
@@ -16,7 +20,8 @@ class Leaf:
     path: str
     key: str
     above: str
-    map_keys: Sequence[Any] | None = None  # For the values of a map, the key of each.
+    # Within a map, each value has a path and keys of its own, since the map's keys are a part of them.
+    places: Sequence[Place] | None = None
     is_key: bool = False
 
 
@@ -24,37 +29,47 @@ def _is_list(kind: Any) -> bool:
     return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind))
 
 
-def _element_rows(array: Any, rows: Sequence[int]) -> list[int]:
+def _for_elements(array: Any, items: Sequence[Item]) -> list[Item]:
+    """Each item, as often as its list or map has elements."""
     if pa.types.is_fixed_size_list(array.type):
-        return [row for row in rows for _ in range(array.type.list_size)]
+        return [item for item in items for _ in range(array.type.list_size)]
     offsets = array.offsets.to_pylist()
     return [
-        row for row, start, end in zip(rows, offsets, offsets[1:], strict=False) for _ in range(end - start)
+        item
+        for item, start, end in zip(items, offsets, offsets[1:], strict=False)
+        for _ in range(end - start)
     ]
 
 
-def leaves(array: Any, rows: Sequence[int], path: str, key: str, above: str = "") -> Iterator[Leaf]:
+def _below(place: Place, name: str) -> Place:
+    return f"{place[0]}.{name}", name, place[1]
+
+
+def leaves(
+    array: Any, rows: Sequence[int], path: str, key: str, above: str = "", places: list[Place] | None = None
+) -> Iterator[Leaf]:
     """`array` must not be a slice of a longer one."""
-    kind = array.type
+    kind, place = array.type, (path, key, above)
     if isinstance(kind, pa.BaseExtensionType):
-        yield from leaves(array.storage, rows, path, key, above)
+        yield from leaves(array.storage, rows, *place, places)
     elif pa.types.is_dictionary(kind):
-        yield from leaves(array.dictionary_decode(), rows, path, key, above)
+        yield from leaves(array.dictionary_decode(), rows, *place, places)
     elif pa.types.is_struct(kind):
         for n, field in enumerate(kind):
-            yield from leaves(array.field(n), rows, f"{path}.{field.name}", field.name, key)
+            within = places and [_below(outer, field.name) for outer in places]
+            yield from leaves(array.field(n), rows, *_below(place, field.name), within)
     elif pa.types.is_map(kind):
-        inner = _element_rows(array, rows)
-        for leaf in leaves(array.keys, inner, path, key, above):
+        inner, owners = _for_elements(array, rows), _for_elements(array, places or [place] * len(array))
+        for leaf in leaves(array.keys, inner, *place, owners):
             leaf.is_key = True
             yield leaf
-        for leaf in leaves(array.items, inner, path, key, above):
-            leaf.map_keys = array.keys.to_pylist() if leaf.path == path else None
-            yield leaf
+        within = [_below(*pair) for pair in zip(owners, map(str, array.keys.to_pylist()), strict=True)]
+        yield from leaves(array.items, inner, *place, within)
     elif _is_list(kind):
-        yield from leaves(array.values, _element_rows(array, rows), f"{path}[]", key, above)
+        within = places and _for_elements(array, [(f"{p[0]}[]", p[1], p[2]) for p in places])
+        yield from leaves(array.values, _for_elements(array, rows), f"{path}[]", key, above, within)
     else:
-        yield Leaf(array, rows, path, key, above)
+        yield Leaf(array, rows, *place, places)
 
 
 # Gives the field for a path as it is to be written, or None to leave it out.

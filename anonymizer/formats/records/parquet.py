@@ -19,9 +19,12 @@ from anonymizer.formats.records.typed_values import date_segment, new_date
 
 pq = require("pyarrow.parquet", "parquet")
 
-MAX_PIPED_BYTES = 1 << 30
+MAX_PIPED_BYTES = 512 << 20
 MAX_ROW_GROUP_BYTES = 4 << 30
-_BATCH_ROWS = 1000
+_BATCH_ROWS, _BATCH_BYTES = 1000, 4 << 20
+_WRITTEN_GROUP_BYTES = 128 << 20
+# Arrow has no name for the LZ4 of older writers, which it reads. Its own "LZ4" is the newer kind.
+_WRITTEN_CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4", "UNKNOWN": "LZ4"}
 _REMEDY = "keep or drop it in the policy"
 
 
@@ -31,6 +34,14 @@ def _is_date(kind: Any) -> bool:
 
 def _is_text(kind: Any) -> bool:
     return str(kind).removeprefix("large_").removesuffix("_view") in ("string", "binary")
+
+
+def _holds_required_value(field: Any) -> bool:
+    """One that is not text, and so may have no room for its replacement."""
+    kind = getattr(field.type, "storage_type", field.type)
+    if kind.num_fields:
+        return any(_holds_required_value(kind.field(n)) for n in range(kind.num_fields))
+    return not field.nullable and not _is_text(kind)
 
 
 class _Cells:
@@ -45,21 +56,21 @@ class _Cells:
         is_date, is_text = _is_date(kind), _is_text(kind)
         is_clock = pa.types.is_time(kind) or pa.types.is_duration(kind)
         column = Column(leaf.path)
-        if not leaf.is_key and leaf.map_keys is None:
+        if not leaf.is_key and leaf.places is None:
             column = columns.get(leaf.path, leaf.key, filter(None, texts[:SAMPLE_ROWS]), leaf.above)
-        self.may_be_nulled = not is_text and bool(column.label or (is_date and column.read))
         scans_keys = (
             leaf.is_key and job.fields.selects(leaf.path) and columns.rule_for(leaf.path).action != "keep"
         )
         for n, (text, row) in enumerate(zip(texts, leaf.rows, strict=True)):
             record = first + row
-            if leaf.map_keys is not None:
-                key = str(leaf.map_keys[n])
-                column = columns.get(f"{leaf.path}.{key}", key, [text or ""], leaf.key)
+            if leaf.places and not leaf.is_key:
+                path, key, above = leaf.places[n]
+                column = columns.get(path, key, [text or ""], above)
                 if column.dropped:
                     self._dropped.append(n)
             if leaf.is_key:
-                segment = name_segment(text or "", leaf.path, record, record, place)
+                owner = leaf.places[n][0] if leaf.places else leaf.path
+                segment = name_segment(text or "", f"{owner}.{text}", record, record, place)
                 segment.scan &= scans_keys
             elif is_date and text:
                 segment = date_segment(column, text, job.policy, record, record, place)
@@ -71,6 +82,9 @@ class _Cells:
                 documents[row].subject = text
             documents[row].segments.append(segment)
             self._segments.append((n, segment))
+        self.may_be_nulled = not (is_text or leaf.is_key) and bool(
+            column.label or (is_date and column.read) or any(segment.scan for _, segment in self._segments)
+        )
 
     def _as_text(self, columns: Columns) -> list[str | None]:
         values, path = self.leaf.values, self.leaf.path
@@ -215,15 +229,16 @@ class ArrowRows:
 
     def row_groups(self) -> Iterator[Any]:
         file = self._file
+        self._find_nullable()
         for group in range(file.num_row_groups):
-            if file.metadata.row_group(group).total_byte_size > MAX_ROW_GROUP_BYTES:
-                raise InputError(
-                    f"a row group is over the limit of {MAX_ROW_GROUP_BYTES >> 30} GB; write smaller row groups"
-                )
-            batches = file.iter_batches(_BATCH_ROWS, row_groups=[group], use_threads=False)
-            if handled := [
-                new for batch in batches if batch.num_rows and (new := self.handle(batch)) is not None
-            ]:
+            handled, size = [], 0
+            for batch in self._batches(group):
+                if (new := self.handle(batch)) is not None:
+                    handled.append(new)
+                    if (size := size + new.nbytes) > _WRITTEN_GROUP_BYTES:
+                        yield pa.Table.from_batches(handled)
+                        handled, size = [], 0
+            if handled:
                 yield pa.Table.from_batches(handled)
         if self._record == 1 and self._rewriting:
             for field in file.schema_arrow:
@@ -231,8 +246,24 @@ class ArrowRows:
             fields = [self._schema.reshape(field, field.name) for field in file.schema_arrow]
             yield pa.schema([f for f in fields if f is not None], self._schema.metadata()).empty_table()
 
-    def handle(self, batch: Any, *, scan: bool = True) -> Any:
-        """Without `scan`, the result only shows the columns of the output, and must not be written."""
+    def _batches(self, group: int, names: list[str] | None = None) -> Iterator[Any]:
+        about = self._file.metadata.row_group(group)
+        if about.total_byte_size > MAX_ROW_GROUP_BYTES:
+            raise InputError(
+                f"a row group is over the limit of {MAX_ROW_GROUP_BYTES >> 30} GB; write smaller row groups"
+            )
+        rows = min(_BATCH_ROWS, 1 + about.num_rows * _BATCH_BYTES // max(about.total_byte_size, 1))
+        batches = self._file.iter_batches(rows, row_groups=[group], columns=names, use_threads=False)
+        return (batch for batch in batches if batch.num_rows)
+
+    def _find_nullable(self) -> None:
+        """The schema is written first, so a required column is read ahead for values that may have to go."""
+        names = [field.name for field in self._file.schema_arrow if _holds_required_value(field)]
+        for group in range(self._file.num_row_groups if names and self._rewriting else 0):
+            for batch in self._batches(group, names):
+                self._schema.nullable |= {c.leaf.path for c in self._read(batch)[2] if c.may_be_nulled}
+
+    def _read(self, batch: Any) -> tuple[list[Document], list[Any], list[_Cells]]:
         documents = [Document([]) for _ in range(batch.num_rows)]
         # A copy begins at offset 0, in its children too.
         arrays = [pa.concat_arrays([array]) for array in batch.columns]
@@ -241,8 +272,13 @@ class ArrowRows:
             for field, array in zip(batch.schema, arrays, strict=True)
             for leaf in leaves(array, range(len(array)), field.name, field.name)
         ]
+        return documents, arrays, cells
+
+    def handle(self, batch: Any, *, scan: bool = True) -> Any:
+        """Without `scan`, the result only shows the columns of the output, and must not be written."""
+        documents, arrays, cells = self._read(batch)
         if self._record == 1:
-            self._schema.nullable = {c.leaf.path for c in cells if c.may_be_nulled}
+            self._schema.nullable |= {c.leaf.path for c in cells if c.may_be_nulled}
         self._record += batch.num_rows
         results: dict[Segment, HandledSegment] = {}
         for handled in self._job.handle_each(documents) if scan else map(Handled.unchanged, documents):
@@ -281,12 +317,11 @@ class _Gate(io.RawIOBase):
 
 def _write(groups: Iterator[Any], file: Any, sink: IO[bytes]) -> None:
     codec = file.metadata.row_group(0).column(0).compression if file.num_row_groups else "SNAPPY"
+    codec = _WRITTEN_CODECS.get(codec, codec)
     gate, writer = _Gate(sink), None
     try:
         for group in groups:
-            writer = writer or pq.ParquetWriter(
-                gate, group.schema, compression={"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4"}.get(codec, codec)
-            )
+            writer = writer or pq.ParquetWriter(gate, group.schema, compression=codec)
             writer.write_table(group, row_group_size=max(1, group.num_rows))
     except BaseException:
         gate.is_open = False
@@ -308,7 +343,7 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
         else:
             _write(table.row_groups(), file, sink)
     except (pa.ArrowException, OSError) as error:
-        if isinstance(error, OSError) and error.errno:
+        if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno):
             raise
         raise InputError(
             "is damaged, encrypted or of a layout that cannot be rewritten; export it again"
