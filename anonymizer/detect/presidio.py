@@ -11,8 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from anonymizer.core.encoding import read_settings_file
-from anonymizer.core.errors import AnonymizerError, DetectorError
+from anonymizer.core.errors import DetectorError
 from anonymizer.core.labels import canonical_label
 from anonymizer.core.spans import Finding
 from anonymizer.detect.custom import time_limit
@@ -134,18 +133,6 @@ class PresidioRecognizer:
 
 
 def load_recognizers(path: Path) -> list[PresidioRecognizer]:
-    import regex
-    import yaml
-    from presidio_analyzer import PatternRecognizer
+    from anonymizer.detect.presidio_registry import read_registry
 
-    content = read_settings_file(path, "policy: recognizers")
-    try:
-        recognizers = [PatternRecognizer.from_dict(entry) for entry in yaml.safe_load(content)["recognizers"]]
-        for pattern in (pattern for recognizer in recognizers for pattern in recognizer.patterns):
-            regex.compile(pattern.regex)
-    except (yaml.YAMLError, regex.error, TypeError, ValueError, KeyError, AttributeError, RecursionError):
-        raise AnonymizerError(
-            "policy: a file under `recognizers` is not valid Presidio YAML; it needs a list `recognizers`, "
-            "each with name, supported_entity, and patterns (name, regex, score) or deny_list"
-        ) from None
-    return [PresidioRecognizer(recognizer) for recognizer in recognizers]
+    return [PresidioRecognizer(recognizer) for recognizer in read_registry(path)]
