@@ -18,7 +18,7 @@ from anonymizer.engine.output import (
     check_destinations,
     is_stream,
     leaves_folder,
-    partials_of,
+    sole_writer,
     swept_files,
     writes_folder,
 )
@@ -62,7 +62,12 @@ def rewrite_paths(
     folder = output if writes_folder(inputs, output) else None
     with contextlib.ExitStack() as stack:
         stack.enter_context(_full_disk_explained(can_resume=folder is not None))
-        left_over = [partial for path in (*reports, stored) if path for partial in partials_of(path)]
+        # A folder is locked by its journal.
+        for path in dict.fromkeys([None if folder else stored, *reports]):
+            if path and not is_stream(path):
+                stack.enter_context(sole_writer(path, "-o" if path == stored else "--report"))
+        # Another run may have finished while this one loaded its models.
+        check_destinations(inputs, output, reports, (), overwrite or resume)
         report = stack.enter_context(Report(pipeline, reports))
         vault = stack.enter_context(open_vault(names))
         if folder:
@@ -73,9 +78,6 @@ def rewrite_paths(
 
             if journal := open_journal(pipeline, stored, resume=resume):
                 stack.enter_context(journal)
-        # Only now is it certain that no other run is still writing them.
-        for partial in left_over:
-            partial.unlink(missing_ok=True)
         if watch:
             watch(progress)
         try:

@@ -6,8 +6,9 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from anonymizer.core.documents import Handled
-from anonymizer.core.errors import AnonymizerError, StopReading
+from anonymizer.core.errors import AnonymizerError, ReaderLeft, StopReading
 from anonymizer.engine.file_job import FileJob
+from anonymizer.engine.hidden_fields import HiddenFields
 from anonymizer.engine.names import NameScanner
 from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.outcome import FileOutcome, Summary
@@ -38,8 +39,11 @@ class _Tape(Observer):
     def observe_name(self, place: Place, name: str) -> None:
         self._seen.append((place, name))
 
-    def play(self, observers: Sequence[Observer]) -> FileOutcome:
+    def play(self, names: NameScanner, observers: Sequence[Observer]) -> FileOutcome:
+        names.hidden_fields = HiddenFields()
         for place, seen in self._seen:
+            if not isinstance(seen, str):
+                names.hidden_fields.learn(seen)
             for observer in observers:
                 if isinstance(seen, str):
                     observer.observe_name(place, seen)
@@ -91,7 +95,7 @@ def scans(
     for batch, future in ahead(started(), 2 * workers.most):
         tapes = (future and future.result()) or [None for _ in batch]
         for source, tape in zip(batch, tapes, strict=True):
-            yield source, tape.play if tape else functools.partial(read, source)
+            yield source, functools.partial(tape.play, names) if tape else functools.partial(read, source)
 
 
 def scan_paths(
@@ -103,7 +107,12 @@ def scan_paths(
     summary = Summary(warnings=list(pipeline.detector.warnings))
     with Workers(pipeline, pipeline.policy.jobs, Pipeline.detect) as workers:
         for _, scan in scans(find_sources(inputs, globs), names, workers, show_values=show_values):
-            summary.add(scan(observers))
+            try:
+                summary.add(scan(observers))
+            except BrokenPipeError:
+                for outcome in summary.failed + summary.incomplete:
+                    raise ReaderLeft(f"{outcome.source}: {outcome.reason}") from None
+                raise
     return _unless_empty(summary, globs)
 
 

@@ -15,6 +15,7 @@ from anonymizer.core.version import __version__
 JSON_VERSION = 1
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _MOST_JUNIT_LINES = 200
+_MOST_SARIF_RESULTS = 25_000  # GitHub rejects a run with more.
 _DESCRIPTIONS = {
     "MANIFEST": "The release differs from what the run wrote",
     "K_ANONYMITY": "Too few rows share these quasi-identifiers",
@@ -126,8 +127,12 @@ class _Sarif(_Streamed):
     def __init__(self, out: TextIO) -> None:
         super().__init__(out)
         self._rules: dict[str, str] = {}
+        self._results = 0
 
     def issue(self, issue: Issue) -> None:
+        self._results += 1
+        if self._results > _MOST_SARIF_RESULTS:
+            return
         rule, (line, column) = f"{issue.label}/{issue.rule}", _position(issue)
         self._rules[rule] = _DESCRIPTIONS.get(issue.label, f"An identifier of the kind {issue.label}")
         self._item(
@@ -140,6 +145,11 @@ class _Sarif(_Streamed):
         )
 
     def finish(self, verdict: Verdict) -> None:
+        if self._results > _MOST_SARIF_RESULTS:
+            verdict.warnings.append(
+                f"the SARIF lists the first {_MOST_SARIF_RESULTS:,} of {self._results:,} findings, "
+                "which is all that GitHub accepts; --output-format json lists every one"
+            )
         notifications: list[dict[str, Any]] = [
             {"level": "error", "message": _sarif_text(reason), "locations": _location(path) if path else []}
             for path, reason in verdict.errors

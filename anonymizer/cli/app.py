@@ -10,7 +10,8 @@ import typer
 
 from anonymizer.cli.commands import LazyGroup
 from anonymizer.cli.messages import say
-from anonymizer.core.errors import AnonymizerError
+from anonymizer.cli.standard_streams import guard_streams
+from anonymizer.core.errors import OUT_OF_MEMORY, AnonymizerError, ReaderLeft
 from anonymizer.core.version import __version__
 
 app = typer.Typer(
@@ -40,6 +41,8 @@ def _root(
 def _describe(error: Exception) -> str:
     if isinstance(error, AnonymizerError):
         return str(error)
+    if isinstance(error, MemoryError):
+        return OUT_OF_MEMORY
     # Typer bundles its own Click and exports few of its error classes.
     if hasattr(error, "format_message"):
         return f"{' '.join(error.format_message().split()).rstrip('.')}; see --help"
@@ -56,10 +59,13 @@ def invoke(arguments: list[str]) -> int:
         sys.stdout.flush()
     except (BrokenPipeError, SystemExit) as error:
         # Typer turns a closed pipe into exit status 1, which here means "found something".
-        if not isinstance(error, BrokenPipeError) and not isinstance(error.__context__, BrokenPipeError):
+        cause = error if isinstance(error, BrokenPipeError) else error.__context__
+        if not isinstance(cause, BrokenPipeError):
             raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.__stdout__.fileno() if sys.__stdout__ else 1)
-        return 0 if arguments[:1] != ["check"] else 2
+        if isinstance(cause, ReaderLeft):
+            say(f"error: {cause.failure}")
+        return 2 if arguments[:1] == ["check"] or isinstance(cause, ReaderLeft) else 0
     except (KeyboardInterrupt, typer.Abort):
         status = 130
     except Exception as error:
@@ -81,4 +87,5 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
         signal.signal(signal.SIGHUP, signal.default_int_handler)
+    guard_streams(stdout_is_data=sys.argv[1:2] in (["run"], ["detect"], ["restore"], ["check"]))
     sys.exit(invoke(sys.argv[1:]))

@@ -1,5 +1,7 @@
 """The errors that users see."""
 
+OUT_OF_MEMORY = "ran out of memory; lower --jobs, split the file, or use a machine with more"
+
 
 class AnonymizerError(Exception):
     """A fault the user can mend. The message is one line, names the place and the remedy, and quotes no content."""
@@ -11,6 +13,14 @@ class InputError(AnonymizerError):
 
 class DetectorError(InputError):
     """A detector failed or ran out of time, so the document was not fully scanned."""
+
+
+class ReaderLeft(BrokenPipeError):
+    """Standard output was closed by its reader after a failure, which the exit status must still show."""
+
+    def __init__(self, failure: str) -> None:
+        super().__init__()
+        self.failure = failure
 
 
 class StopReading(BaseException):

@@ -1,7 +1,13 @@
 """Lets a pipe be read as a file is: with a look at its start, and in pieces that depend on its content alone."""
 
+import contextlib
 import io
+import os
+from collections.abc import Iterator
+from stat import S_ISREG
 from typing import IO, cast
+
+from anonymizer.core.errors import InputError
 
 _HEAD_SIZE = 4096
 
@@ -52,3 +58,18 @@ class _Pieces(io.RawIOBase):
 def steady(source: IO[bytes], *, by_line: bool) -> IO[bytes]:
     """Each read gives all that was asked for or, `by_line`, one line. `source` must be buffered."""
     return cast("IO[bytes]", _Pieces(source, by_line)) if by_line or not source.seekable() else source
+
+
+@contextlib.contextmanager
+def kept_whole(source: IO[bytes]) -> Iterator[None]:
+    """Fail if a file is cut or written anew while the block reads it. A log may grow."""
+    try:
+        before = os.fstat(source.fileno())
+    except OSError:
+        before = None
+    yield
+    if before and S_ISREG(before.st_mode):
+        after = os.fstat(source.fileno())
+        has_grown = after.st_size > before.st_size and source.tell() >= before.st_size
+        if (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns) and not has_grown:
+            raise InputError("was cut short or written anew while it was read; run again once it is complete")

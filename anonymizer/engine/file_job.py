@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, cast
 
 from anonymizer.core.documents import Document, Handled
-from anonymizer.core.errors import AnonymizerError, InputError
+from anonymizer.core.errors import OUT_OF_MEMORY, AnonymizerError, InputError, ReaderLeft
 from anonymizer.core.spans import Finding
-from anonymizer.core.streams import peek, steady
+from anonymizer.core.streams import kept_whole, peek, steady
+from anonymizer.engine.hidden_fields import HiddenFields
 from anonymizer.engine.names import NameScanner, printable
 from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.outcome import FileOutcome
@@ -47,7 +48,10 @@ class FileJob:
         self._state = DocumentState()
         self._renamer = Renamer(names)
         self._subjects_seen: set[bool] = set()  # For each record, whether it had a subject.
-        self._described: set[str] = set()
+        self._described: dict[
+            str, tuple[str, bool]
+        ] = {}  # Each field's treatment, and whether it is scanned.
+        names.hidden_fields = HiddenFields()
         self._has_records = False
         self._members_opened = 0
         self._sharing: SharedRecords | None = None
@@ -99,13 +103,18 @@ class FileJob:
                 self._input = stream if source.size and stream.seekable() else None
                 by_line = self.policy.line_buffered
                 sink = DigestingSink(stack.enter_context(open_sink()), at_once=by_line) if open_sink else None
-                self.process(steady(stream, by_line=by_line), cast("IO[bytes] | None", sink))
+                with kept_whole(stream):
+                    self.process(steady(stream, by_line=by_line), cast("IO[bytes] | None", sink))
                 outcome.digest = sink.digest() if sink else None
                 self._require_selected_fields()
             if outcome.output:
                 self._note_renaming(source.parts, outcome.output)
         except BrokenPipeError:
+            if outcome.dropped_records:
+                raise ReaderLeft(f"{outcome.source}: {outcome.reason}") from None
             raise
+        except MemoryError:
+            outcome.fail(OUT_OF_MEMORY)
         except AnonymizerError as error:
             outcome.fail(str(error))
         except OSError as error:
@@ -116,6 +125,7 @@ class FileJob:
         except Exception as error:
             # The error's own message could quote the file.
             outcome.fail(f"could not be processed ({type(error).__name__}); check that it is not damaged")
+        self._list_fields_again()
         return outcome
 
     def process(self, source: IO[bytes], sink: IO[bytes] | None) -> None:
@@ -172,6 +182,7 @@ class FileJob:
         outcome.counts.update(finding.label for result in handled for finding in result.findings)
         self._state.noised_words += handled.noised_words
         outcome.most_noised_words = max(outcome.most_noised_words, self._state.noised_words)
+        self._names.hidden_fields.learn(handled)
         for notice in handled.notices:
             (self.count if notice.counted else self.warn)(notice.message)
         for observer in self._observers:
@@ -250,10 +261,19 @@ class FileJob:
 
     def describe_field(self, field: str, treatment: str, *, scanned: bool = True) -> None:
         if field not in self._described and len(self._described) < _MAX_DESCRIBED_FIELDS:
-            self._described.add(field)
-            self.outcome.fields[shown := str(self.shown_field(field))] = treatment
-            if not scanned:
-                self.outcome.unscanned_fields.append(shown)
+            self._described[field] = treatment, scanned
+            self._list_field(field, treatment, scanned)
+
+    def _list_field(self, field: str, treatment: str, scanned: bool) -> None:
+        self.outcome.fields[shown := str(self.shown_field(field))] = treatment
+        if not scanned:
+            self.outcome.unscanned_fields.append(shown)
+
+    def _list_fields_again(self) -> None:
+        """A field is described as it is read, which is before its key is scanned."""
+        self.outcome.fields, self.outcome.unscanned_fields = {}, []
+        for field, description in self._described.items() if self.outcome.status == "done" else ():
+            self._list_field(field, *description)
 
     def reject_record(self, message: str) -> None:
         if self.policy.on_error != "skip":

@@ -9,24 +9,27 @@ from anonymizer.detect.hints import label_for_field
 from anonymizer.detect.ner.lexicon import CITY, FIRST_NAME, SURNAME, load_lexicon
 from anonymizer.detect.resolve import resolve
 from anonymizer.detect.text import LETTERS
+from anonymizer.engine.extensions import extension_of
+from anonymizer.engine.hidden_fields import HiddenFields
 from anonymizer.engine.pipeline import Pipeline
-from anonymizer.formats.registry import FORMATS
 from anonymizer.language import ENGLISH
-from anonymizer.language.cues import one_of
 
-_KNOWN_EXTENSIONS = {extension for entry in FORMATS.values() for extension in entry.extensions}
-# Any three letters are taken for an extension, but for a domain's ending. A longer one could be a surname.
-EXTENSION = re.compile(
-    r"(?<=.)(?:\.(?:txt|csv|tsv|jsonl?|ndjson|log|xml|hl7|tar)(?=\.\w+\Z))?"
-    rf"(?:\.(?!(?:com|org|net|edu|gov|uk)\Z)[a-z]\w{{0,2}}|{one_of(frozenset(_KNOWN_EXTENSIONS))}|\.yaml|\.toml)\Z",
-    re.IGNORECASE,
-)
 _DATE_WITH_UNDERSCORES = re.compile(r"(?<!\d)(?:(?:19|20)\d\d_\d\d?_\d\d?|\d\d?_\d\d?_(?:19|20)\d\d)(?!\d)")
 _JOINER = re.compile(r"_|(?<=[^\W\d_])[-+.](?=[^\W_])|(?<=\d)[-+.](?=[^\W\d_])")
 WORD_START = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])(?<!Mac)|(?<=[A-Za-z]{4})(?=\d)")
 _SPLIT_NUMBER = re.compile(r"(?<![^\W_])\d[\d-]{0,11}(?:[./]\d[\d-]{0,11}){1,5}")
 _ADDRESS = re.compile(r"(?<![^\s_])[^\s_]+@[^\s_]+")
+_WEB_ADDRESS = re.compile(r"\b(?:https?://|www\.)\S+")
+_COMPOUND = re.compile(
+    r"(.+)(?:codes|data|events|files?|items|list|logs?|notes|records|stays|tables?)", re.IGNORECASE
+)
 _LONG_NUMBER = re.compile(r"(?<!\d)(?!000)\d{6,}")
+# The common message types of HL7 v2 (table 0076), before an event or a counter. Some are surnames too.
+_HL7_MESSAGE = re.compile(
+    r"\A(?:ACK|ADT|BAR|DFT|MDM|MFN|OM[GLP]|OR[MRU]|OUL|PPR|QBP|QRY|RAS|RDE|RDS|REF|RSP|SIU|SRM|VX[QRUX])"
+    r"(?:[-_^]?[A-Z]\d\d\b|(?=[-_][A-Z]?\d{1,3}(?!\d))|\Z)",
+    re.IGNORECASE,
+)
 _NOT_NAMES = ENGLISH.months | {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
 
 
@@ -37,7 +40,7 @@ def printable(text: str) -> str:
 
 def without_extension(name: str) -> str:
     is_email = re.search(r"@[^.]*\.\w+\Z", name)
-    return name if is_email else EXTENSION.sub("", name)
+    return name if is_email else name.removesuffix(extension_of(name))
 
 
 def with_dashed_dates(name: str) -> str:
@@ -54,6 +57,7 @@ class NameScanner:
         self._in_name_alone = lru_cache(maxsize=10_000)(self._find)
         self._confirmed: dict[str, list[Finding]] = {}
         self._taken_over: dict[str, list[Finding]] = {}
+        self.hidden_fields = HiddenFields()  # Of the file that is being read.
 
     def confirm(self, name: str, findings: list[Finding]) -> None:
         """Accept findings that rest on more than the name."""
@@ -70,6 +74,7 @@ class NameScanner:
 
     def _find(self, name: str) -> list[Finding]:
         stem = self._own_tag.sub(lambda tag: " " * len(tag[0]), without_extension(name))
+        stem = _HL7_MESSAGE.sub(lambda kind: " " * len(kind[0]), stem)
         spaced = list(_JOINER.sub(" ", with_dashed_dates(stem)))
         for address in _ADDRESS.finditer(stem):
             spaced[address.start() : address.end()] = address[0]
@@ -130,8 +135,11 @@ class NameScanner:
         return printable("".join(parts))
 
     def shown_field(self, path: str, *, show_values: bool = False) -> str:
-        if show_values or "@" in path:
-            return self.shown(path, show_values=show_values)
+        if show_values:
+            return printable(path)
+        path = _WEB_ADDRESS.sub("URL", self.hidden_fields.concealed(path))
+        if "@" in path:
+            return self.shown(path)
         keys = self._without_split_numbers(path).split(".")
         return ".".join(key if key.isalpha() and label_for_field(key) else self.shown(key) for key in keys)
 
@@ -153,5 +161,23 @@ def _is_plain(text: str) -> bool:
         return sum(map(str.isdigit, text)) < 4
     if len(words) == 1:
         entry = load_lexicon()[words[0]]
-        return entry.is_ordinary_word or (len(words[0]) < 5 and not entry.lists) or len(words[0]) < 3
-    return all(load_lexicon()[word].is_ordinary_word for word in words) and not _could_be_names(text)
+        return entry.is_ordinary_word or len(words[0]) < 3 or _is_shorthand(words[0])
+    # Tables are named in capitals and abbreviations, as in CDM_SOURCE.
+    plain = (
+        load_lexicon()[word].is_ordinary_word or (word.isupper() and _is_shorthand(word)) for word in words
+    )
+    is_initials = all(len(word) < 3 for word in words)
+    return all(plain) and not is_initials and not _could_be_names(text)
+
+
+def _is_shorthand(word: str) -> bool:
+    """An abbreviation, or the name of a table or file run together, as in LABEVENTS. No list of names has it."""
+    if load_lexicon()[word].lists:
+        return False
+    compound = _COMPOUND.fullmatch(word)
+    return len(word) < 5 or bool(compound and _is_plain(compound[1]) and _is_no_name(compound[1]))
+
+
+def _is_no_name(word: str) -> bool:
+    entry = load_lexicon()[word]
+    return entry.is_ordinary_word or not entry.lists & (FIRST_NAME | SURNAME)

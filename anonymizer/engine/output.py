@@ -26,6 +26,10 @@ def _partial_prefix(path: Path) -> str:
     return f".{zlib.crc32(os.fsencode(path.name)):08x}."
 
 
+def _new_partial(path: Path) -> Path:
+    return path.with_name(f"{_partial_prefix(path)}{secrets.token_hex(8)}{PARTIAL_SUFFIX}")
+
+
 @contextlib.contextmanager
 def atomic_file(path: Path) -> Iterator[IO[bytes]]:
     """The file appears under its name only once the block has ended without an error."""
@@ -34,7 +38,7 @@ def atomic_file(path: Path) -> Iterator[IO[bytes]]:
             yield stream
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{_partial_prefix(path)}{secrets.token_hex(8)}{PARTIAL_SUFFIX}")
+    partial = _new_partial(path)
     try:
         with partial.open("xb") as file:
             yield file
@@ -48,9 +52,41 @@ def sink_opener(path: Path | None) -> OpenSink:
     return lambda: atomic_file(path) if path else contextlib.nullcontext(sys.stdout.buffer)
 
 
-def partials_of(path: Path) -> list[Path]:
-    """What killed runs left of this file."""
-    return list(path.parent.glob(f"{_partial_prefix(path)}{'?' * 16}{PARTIAL_SUFFIX}"))
+def is_locked_elsewhere(file: IO[bytes]) -> bool:
+    """Take the file's lock, which lasts until it is closed or the process dies, unless another holds it."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        except OSError:
+            pass  # Not every network file system has locks.
+    return False
+
+
+@contextlib.contextmanager
+def sole_writer(path: Path, option: str) -> Iterator[None]:
+    """Refuse a file that another run is writing, and remove what killed runs left of it.
+
+    Each run holds the lock of an empty partial file, from before it looks for those of others.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    own = _new_partial(path)
+    try:
+        with own.open("xb") as mark:
+            is_locked_elsewhere(mark)
+            others = set(path.parent.glob(f"{_partial_prefix(path)}{'?' * 16}{PARTIAL_SUFFIX}")) - {own}
+            for other in others:
+                with contextlib.suppress(FileNotFoundError), other.open("r+b") as file:
+                    if is_locked_elsewhere(file):
+                        raise AnonymizerError(f"another run is writing to {option}; wait for it to end")
+            for other in others:
+                other.unlink(missing_ok=True)
+            yield
+    finally:
+        own.unlink(missing_ok=True)
 
 
 def swept_files(folder: Path) -> list[str]:

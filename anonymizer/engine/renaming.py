@@ -7,7 +7,8 @@ import re
 from anonymizer.core.documents import Handled, Segment
 from anonymizer.core.spans import Finding
 from anonymizer.detect.phrases import phrase_key
-from anonymizer.engine.names import EXTENSION, WORD_START, NameScanner, with_dashed_dates
+from anonymizer.engine.extensions import extension_of
+from anonymizer.engine.names import WORD_START, NameScanner, with_dashed_dates
 from anonymizer.engine.pipeline import DocumentState
 from anonymizer.policy.actions import action_named
 
@@ -60,7 +61,7 @@ class Renamer:
         if folder not in self._folders:
             self._folders[folder] = self.rename(folder, subject) + "/"
         name = self._replaced(parts[-1], subject)
-        extension = match[0] if (match := EXTENSION.search(name)) else ""
+        extension = extension_of(name)
         stem = os.fsencode(name.removesuffix(extension))[:_LONGEST_NAME_BYTES].decode(errors="ignore")
         path = plain = self._folders[folder] + stem + extension
         while path.casefold() in self._taken:
