@@ -62,6 +62,14 @@ class Notice(NamedTuple):
     counted: bool = False  # True for an event that the report counts, and False for a warning.
 
 
+class Stretch(NamedTuple):
+    """A part of a text that is in one language."""
+
+    start: int
+    end: int
+    language: str
+
+
 class HandledSegment(NamedTuple):
     """Where an identifier ran on into the text after a block, `segment` is a longer copy that holds all of it."""
 

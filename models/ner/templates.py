@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Iterator
+from pathlib import Path
 
 from anonymizer.train.examples import LabelledText, Span
 from models.ner.people import Person
@@ -34,12 +35,12 @@ _BRACKET = re.compile("[«»]")
 Pieces = list[tuple[str, str]]  # Text, with its literal label or "".
 
 
-def read_templates() -> dict[str, list[str]]:
+def read_templates(folder: Path = MODELS / "documents") -> dict[str, list[str]]:
     return {
         path.stem: [
             part.strip("\n") for part in re.split(r"(?m)^=====$", path.read_text("utf-8")) if part.strip()
         ]
-        for path in sorted((MODELS / "documents").glob("*.txt"))
+        for path in sorted(folder.glob("*.txt"))
     }
 
 

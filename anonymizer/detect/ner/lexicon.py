@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 BUNDLED_MODEL = Path(__file__).parents[2] / "data" / "model"
+MULTILINGUAL_MODEL = BUNDLED_MODEL.with_name("multilingual")
 CLUSTERS = 1024
 CASINGS = 10
 PROPER_CASING = 6
