@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
+from torch import nn
 
 from anonymizer.detect.ner.features import COLUMNS, FEATURE_SIZES, PIECE
 from anonymizer.detect.ner.model import FORMAT_VERSION
@@ -21,12 +22,11 @@ _MATRIX_LEVELS = 63
 _TABLE_LEVELS = 127
 
 
-class _Graph:
+class Graph:
     """Initializers keep the names of the torch parameters, so that a folder can be trained further."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: nn.Module) -> None:
         self._weights = {name: value.detach().float().numpy() for name, value in network.state_dict().items()}
-        self._head_width = network.size.head_width
         self._nodes: list[onnx.NodeProto] = []
         self._initializers: list[onnx.TensorProto] = []
 
@@ -65,12 +65,12 @@ class _Graph:
         parameters = self.constant(f"{name}.weight"), self.constant(f"{name}.bias")
         return self.node("LayerNormalization", self.node("Add", first, second), *parameters, epsilon=1e-12)
 
-    def layer(self, name: str, states: str) -> str:
+    def layer(self, name: str, states: str, head_width: int) -> str:
         values, scale, zero = (f"{name}.input.{part}" for part in ("values", "scale", "zero"))
         self._nodes.append(helper.make_node("DynamicQuantizeLinear", [states], [values, scale, zero]))
         weight, weight_scale = self._matrix(f"{name}.qkv")
         inputs = values, weight, self.constant(f"{name}.qkv.bias"), scale, weight_scale, "", zero
-        heads = self._weights[f"{name}.mix.weight"].shape[1] // self._head_width
+        heads = self._weights[f"{name}.mix.weight"].shape[1] // head_width
         attended = self.node("QAttention", *inputs, num_heads=heads, domain=_FUSED)
         mixed = self._linear(f"{name}.mix", attended)
         states = self.add_and_norm(f"{name}.mix_norm", mixed, states)
@@ -92,7 +92,7 @@ class _Graph:
 
 
 def _write_front(network: Network, path: Path) -> None:
-    graph = _Graph(network)
+    graph = Graph(network)
     tables = {"pieces": PIECE} | {f"features.{n}": column for n, column in enumerate(FEATURE_SIZES)}
     embedded = graph.node("Sum", *[graph.lookup(name, column) for name, column in tables.items()])
     length = graph.node("Shape", "rows", start=1, end=2)
@@ -101,7 +101,7 @@ def _write_front(network: Network, path: Path) -> None:
     )
     states = graph.add_and_norm("norm", embedded, graph.node("Unsqueeze", positions, "zero"))
     for number in range(network.size.front_layers):
-        states = graph.layer(f"front.{number}", states)
+        states = graph.layer(f"front.{number}", states, network.size.head_width)
     graph.node("Identity", states, output="states")
     graph.head("front_head", states)
     source = helper.make_tensor_value_info("rows", TensorProto.INT32, [1, "length", COLUMNS])
@@ -109,10 +109,10 @@ def _write_front(network: Network, path: Path) -> None:
 
 
 def _write_back(network: Network, path: Path) -> None:
-    graph = _Graph(network)
+    graph = Graph(network)
     states = "states"
     for number in range(network.size.back_layers):
-        states = graph.layer(f"back.{number}", states)
+        states = graph.layer(f"back.{number}", states, network.size.head_width)
     graph.head("back_head", states)
     source = helper.make_tensor_value_info("states", TensorProto.FLOAT, [1, "length", network.size.hidden])
     graph.save(path, source, ["probabilities"])

@@ -16,11 +16,12 @@ from models.ner.clinical import Shorthand, read_clinical
 from models.ner.corpora import read_corpus, read_unlabelled
 from models.ner.mining import Miner
 from models.ner.sources import public_list
-from models.ner.technical import read_technical
+from models.ner.technical import jargon, read_technical
 from models.ner.templates import LABELS, Filler, read_templates
 from models.ner.terms import eponyms
 from models.ner.values import Values
 from models.ner.variation import Variation
+from models.ner.wear import glued, misread, wrapped
 
 T = TypeVar("T")
 
@@ -61,6 +62,15 @@ TEMPLATES, CELLS, SHORTHAND, TECHNICAL = 39.5, 0.5, 11, 5
 # windows are the wrongly labelled ones, so most of the rest stay too.
 _EASY_PLAIN, _EASY_WRITTEN, _EASY_NOISY = 0.03, 0.2, 0.5
 _PROSE_FOR_SHORTHAND = ("aci_bench_notes", "mts_dialog_notes", "primock57_notes", "medqa", "medec")
+# How many times more than the rest these genres are read.
+_STRESSED = {
+    "general_practice": 2,
+    "hard_identifiers": 2,
+    "operative_and_specialty": 2,
+    "technical_text": 2,
+    "terms_and_twins": 12,
+}
+_WEAR = ((wrapped, 0.025), (misread, 0.012), (glued, 0.01))
 _SWAPS = {"LOCATION": "«city»", "ORGANIZATION": "««org»|«ORG=«knowncompany»»|«ORG=«brand»»|«ORG=«acronym»»»"}
 _PATIENT = re.compile(r"\b(?:[Tt]he patient|[Pp]t|She|He)\b(?= )")
 _PLANTS: list[tuple[re.Pattern[str], str]] = [
@@ -123,6 +133,8 @@ class Mixture:
         ):
             short = [term for term in terms if re.fullmatch(r"[\w '.-]{4,36}", term)]
             self._values.widen(slot, short + [term[0].upper() + term[1:] for term in short], share)
+        self._code = list(read_technical(self._random))
+        self._values.widen("jargon", jargon(self._code), 0.85)
         self._miner = Miner(mined_with, self._random) if mined_with else None
 
     def _organizations(self) -> list[str]:
@@ -145,6 +157,7 @@ class Mixture:
     def draw(self, pieces: int) -> list[Example]:
         genres = read_templates()
         templates = [template for genre in genres.values() for template in genre]
+        templates += [template for genre, more in _STRESSED.items() for template in genres[genre] * more]
         percent = pieces / 100
         drawn = self._take(templates, self._filled, TEMPLATES * percent, _EASY_WRITTEN)
         drawn += self._take(genres["cells"], self._filled, CELLS * percent, _EASY_WRITTEN)
@@ -161,8 +174,7 @@ class Mixture:
         drawn += self._take(
             prose, Shorthand(self._values, self._random).note, SHORTHAND * percent, _EASY_WRITTEN
         )
-        code = list(read_technical(self._random))
-        return drawn + self._take(code, lambda document: document, TECHNICAL * percent, _EASY_PLAIN)
+        return drawn + self._take(self._code, lambda document: document, TECHNICAL * percent, _EASY_PLAIN)
 
     def _take(
         self, sources: list[T], prepare: Callable[[T], LabelledText], pieces: float, easy_share: float
@@ -182,6 +194,9 @@ class Mixture:
         roll = self._random.random()
         if roll > 0.965:
             document = self._tagged(document)
+        for wear, share in _WEAR:
+            if self._random.random() < share:
+                document = wear(document, self._random)
         # Detection reads the view, in which dashes and quotation marks are plain.
         plain = View(document.text).text
         plain = plain if len(plain) == len(document.text) else document.text

@@ -61,3 +61,10 @@ def read_technical(generator: random.Random) -> Iterator[LabelledText]:
                 for _ in range(min(len(text) // _LENGTH, 2 if len(paths) > 20 else 8)):
                     start = text.find("\n", generator.randrange(len(text) - _LENGTH + 1)) + 1
                     yield _labelled(text[start : start + _LENGTH].rpartition("\n")[0])
+
+
+def jargon(documents: list[LabelledText]) -> list[str]:
+    """Words of code that are neither everyday English nor anybody's name."""
+    words = {word for document in documents for word in re.findall(r"\b[a-z]{3,12}\b", document.text)}
+    entries = {word: load_lexicon()[word] for word in words}
+    return sorted(word for word, entry in entries.items() if not entry.lists and not 0 < entry.rarity < 13)

@@ -118,6 +118,10 @@ PATTERNS = {
         «MMSE|MoCA|score» «12-30»/30;«Hb|hemoglobin|K|WCC|Ca|TSH|HbA1c|INR|Temp|pH|lactate» «1-14».«0-9»;
         «1-4»/«4-12» «nodes|cores|bottles|criteria|doses|samples» «positive|+ve|met|»;«short» «1-140»;
         «BP|bp» «90-180»/«50-110»;«short» «neg|NEG|pos|nil|NAD|ok|↑|↓|pending»""",
+    "package": """«jargon»;«jargon»;«jargon»;lib«jargon»«|«0-9»|-dev|«1-9»-«jargon»»;«jargon»-«jargon»;
+        «jargon»«2|3|d|ctl|fs»;
+        «py|node-|python3-|go-|x|g|k»«jargon»;«jargon»-«utils|common|core|cli|data|tools|bin»""",
+    "release": "«version»;«0-9».«0-30».«0-28»;«|1:|2:»«0-12».«0-31»«|.«0-12»»-«1-9»«|+b1|.el9|ubuntu2|~rc1»",
     "version": "«|v»«0-19».«0-30»«|.«0-20»|.«0-9».«100-9999»»",
 }
 
@@ -158,6 +162,7 @@ class Values:
             "slug": lambda: (
                 ascii_letters(self.people.surname()) + generator.choice(["", "", "group", "-labs"])
             ),
+            "jargon": lambda: self._characters("aeiou" * 2 + string.ascii_lowercase, 2, 6),
             "acronym": lambda: self._characters(string.ascii_uppercase, 2, 4),
             "fakercompany": lambda: generator.choice(self._fakers).company(),
             "fakercity": lambda: generator.choice(self._fakers).city(),
@@ -179,7 +184,7 @@ class Values:
             self._add_choice(slot, _alternatives(patterns))
         for slot, formats in _DATE_FORMATS.items():
             self._add_date(slot, _alternatives(formats))
-        for slot in ("eponym", "condition", "product"):
+        for slot in ("eponym", "condition", "product", "font"):
             self._add_choice(slot, own_list(f"{slot}s"))
         self._add_choice("drug", bundled_list("drugs"))
         self._add_choice("organism", public_list(corpora, "organisms"))

@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.spans import Finding
 from anonymizer.detect.ner.features import GAP, NEW_LINE, Encoded, Featurizer, Ints
+from anonymizer.detect.ner.first_reader import FirstReader, abridged, doubtful_words, widened, with_context
 
 Floats = NDArray[np.float32]
 
 FORMAT_VERSION = 2
+FIRST_READER = "first.onnx"
 # The back layers re-read a word whose likeliest tag leaves this much doubt, with this many pieces each side.
 DOUBT = 0.1
 NEIGHBOURS = 3
@@ -41,6 +43,8 @@ class NerModel:
             self._front, self._back = open_session(folder / "front.onnx"), open_session(folder / "back.onnx")
             # Format 1 has no column for clinical terms.
             self._columns: int = self._front.get_inputs()[0].shape[-1]
+            has_reader = description.get("first_reader")
+            self._first = FirstReader(open_session(folder / FIRST_READER)) if has_reader else None
         except AnonymizerError:
             raise
         except Exception:  # onnxruntime and tokenizers raise plain exceptions for damaged files.
@@ -51,16 +55,30 @@ class NerModel:
         encoded = self._featurizer.encode(text)
         if not encoded.spaced_words:
             return []
-        parts = [
-            self.read(encoded.rows[w.start : w.end])[w.keep_start - w.start : w.keep_end - w.start]
-            for w in self._featurizer.windows(encoded.rows)
-        ]
-        probabilities = np.concatenate(parts)[encoded.first_piece]
+        probabilities = self._word_chances(encoded, threshold)
         probabilities[encoded.proper_names(), 0] /= PROPER_ODDS
         probabilities /= probabilities.sum(axis=1, keepdims=True)
         return self._decode(encoded, probabilities, threshold) + self._near_misses(
             encoded, probabilities, threshold
         )
+
+    def _word_chances(self, encoded: Encoded, threshold: float) -> Floats:
+        if self._first is None:
+            return self._read_windows(encoded.rows)
+        probabilities = self._first.read(encoded.rows)[encoded.first_piece]
+        doubtful = doubtful_words(probabilities, threshold)
+        if doubtful.any():
+            read, decided = with_context(doubtful), widened(doubtful, 1)
+            probabilities[decided] = self._read_windows(abridged(encoded, read)[0])[decided[read]]
+        return probabilities
+
+    def _read_windows(self, rows: Ints) -> Floats:
+        """The chance of each tag for each word."""
+        parts = [
+            self.read(rows[w.start : w.end])[w.keep_start - w.start : w.keep_end - w.start]
+            for w in self._featurizer.windows(rows)
+        ]
+        return np.concatenate(parts)[rows[:, GAP] > 0]
 
     def read(self, rows: Ints) -> Floats:
         """The chance of each tag for each piece of one window."""

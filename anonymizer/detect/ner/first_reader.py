@@ -1,0 +1,55 @@
+"""A tiny network that reads every word, so that the transformer need only read around the doubtful ones."""
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from anonymizer.detect.ner.features import BLANK_LINE, GAP, Encoded, Ints
+
+Mask = NDArray[np.bool_]
+
+# The reader's answer stands where it gives an identifier less than this chance, or one tag more than that.
+UNLIKELY, CERTAIN = 0.02, 0.97
+# The transformer reads this many words on each side of a doubtful one.
+CONTEXT = 6
+# It does not skip fewer words than this, which would save little and cost context.
+_LEAST_SKIPPED = 4
+_BLOCK, _MARGIN = 1024, 8
+
+
+class FirstReader:
+    def __init__(self, session: onnxruntime.InferenceSession) -> None:
+        self._session = session
+
+    def read(self, rows: Ints) -> NDArray[np.float32]:
+        """The chance of each tag for each piece. No piece sees past the margin, so blocks change nothing."""
+        parts = []
+        for start in range(0, len(rows), _BLOCK):
+            margin = min(start, _MARGIN)
+            block = rows[None, start - margin : start + _BLOCK + _MARGIN]
+            parts.append(self._session.run(None, {"rows": block})[0][0, margin : margin + _BLOCK])
+        return np.concatenate(parts)
+
+
+def doubtful_words(probabilities: NDArray[np.float32], threshold: float) -> Mask:
+    """A user who lowers the threshold gets a closer reading too."""
+    doubtful: Mask = probabilities[:, 0] < 1 - min(UNLIKELY, threshold / 10)
+    doubtful[doubtful] = probabilities[doubtful].max(axis=1) < CERTAIN
+    return doubtful
+
+
+def widened(words: Mask, reach: int) -> Mask:
+    return np.convolve(words, np.ones(2 * reach + 1))[reach:-reach] > 0
+
+
+def with_context(words: Mask) -> Mask:
+    slack = _LEAST_SKIPPED // 2
+    return ~widened(~widened(words, CONTEXT + slack), slack)
+
+
+def abridged(encoded: Encoded, words: Mask) -> tuple[Ints, Mask]:
+    """The rows of these words, with a blank line wherever others were left out, and which pieces they are."""
+    pieces = np.repeat(words, np.diff(encoded.first_piece, append=len(encoded.rows)))
+    rows = encoded.rows[pieces]
+    rows[np.diff(pieces.nonzero()[0], prepend=-1) > 1, GAP] = BLANK_LINE
+    return rows, pieces
