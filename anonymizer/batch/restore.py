@@ -47,7 +47,7 @@ def restore_file(
             sink.writelines(replayed)
         else:
             names = NameScanner(pipeline)
-            FileJob(restorer.restore, [], names, Source(path, (path.name,)), keep_names=True).process(
-                source, sink
-            )
+            job = FileJob(restorer.restore, [], names, Source(path, (path.name,)), keep_names=True)
+            job.decoding = job.decoding._replace(candidates=restorer.encodings)
+            job.process(source, sink)
     return restorer

@@ -71,6 +71,11 @@ _PANELS = {
     },
     "Files and records": {
         "format": _flag("--format NAME", str, "The format, where extension and content do not settle it."),
+        "encoding": _flag(
+            "--encoding NAME",
+            str,
+            "The input's encoding, such as windows-1250. By default, declared or inferred.",
+        ),
         "only_fields": _flag(
             "--field NAME",
             list[str],

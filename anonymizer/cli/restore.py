@@ -18,7 +18,7 @@ anonymizer restore encrypted.csv -o original.csv --key-file project.key
 """
 
 
-@shared.policy_flags("format")
+@shared.policy_flags("format", "encoding")
 def restore(
     input: Annotated[
         Path | None,

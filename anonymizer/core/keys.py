@@ -7,7 +7,8 @@ import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.encoding import decode
+from anonymizer.core.errors import AnonymizerError, InputError
 
 ENVIRONMENT_VARIABLE = "ANONYMIZER_KEY"
 _FULL, _CHECK_ONLY = "anonymizer-key-v1", "anonymizer-check-key-v1"
@@ -53,8 +54,11 @@ class Key:
                 content = file.read(1024)
         except OSError as error:
             raise AnonymizerError(f"--key-file: {error.strerror}; check the path") from None
-        encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-        return cls.parse(content.decode(encoding, "replace"), "--key-file")
+        try:
+            text = decode(content)[0].removeprefix("\ufeff")
+        except InputError:
+            text = ""
+        return cls.parse(text, "--key-file")
 
     @classmethod
     def find(cls, path: Path | None) -> "Key | None":

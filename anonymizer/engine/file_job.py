@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, cast
 
 from anonymizer.core.documents import Document, Handled
+from anonymizer.core.encoding import Decoding, codec_name
 from anonymizer.core.errors import OUT_OF_MEMORY, AnonymizerError, InputError, ReaderLeft
 from anonymizer.core.spans import Finding
 from anonymizer.core.streams import kept_whole, peek, steady
@@ -58,6 +59,7 @@ class FileJob:
         self._input: IO[bytes] | None = None
         self.policy = names.pipeline.policy
         self._subject = subject_in_path(self.policy, source.path)
+        self.decoding = Decoding(self.policy.encoding, self.policy.line_buffered, self._note_inferred)
         self.fields = FieldSelection(self.policy.only_fields)
         self.outcome = FileOutcome("")
         self.outcome.source = self._shown(str(source.path))
@@ -253,6 +255,11 @@ class FileJob:
     def note_encoding(self, name: str, *, has_mark: bool) -> None:
         if self.outcome.format == "text":
             self.outcome.encoding = name, has_mark
+
+    def _note_inferred(self, name: str) -> None:
+        self.warn(f"text was read as {name}, which was inferred; if that is wrong, give --encoding")
+        if (codec := str(codec_name(name))) not in self.outcome.inferred:
+            self.outcome.inferred.append(codec)
 
     def pseudonym(self, value: str) -> str:
         self.outcome.has_links = True

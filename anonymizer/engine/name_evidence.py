@@ -2,7 +2,7 @@
 
 import re
 
-from anonymizer.core.encoding import TextReader
+from anonymizer.core.encoding import Decoding, TextReader
 from anonymizer.core.errors import InputError
 from anonymizer.core.labels import ID_LABELS
 from anonymizer.core.spans import Finding
@@ -22,11 +22,11 @@ def _could_identify(token: str) -> bool:
     return entry.is_proper_name or (bool(entry.lists) and entry.casing > 2)
 
 
-def _head(source: Source) -> str:
+def _head(source: Source, encoding: str | None) -> str:
     """Nothing for a file that is not text."""
     try:
         with source.path.open("rb") as file:
-            return next(TextReader(file).chunks(), "")[:_HEAD]
+            return next(TextReader(file, Decoding(encoding)).chunks(), "")[:_HEAD]
     except (OSError, InputError):
         return ""
 
@@ -54,7 +54,8 @@ def weigh_content(names: NameScanner, source: Source, parts: tuple[str, ...]) ->
             ):
                 continue
             if content is None:
-                content = _head(source) if source.path.is_file() and not source.problem else ""
+                is_readable = source.path.is_file() and not source.problem
+                content = _head(source, names.pipeline.policy.encoding) if is_readable else ""
             if label := _label_in(content, token[0], names):
                 added.append(Finding(*token.span(), label, 0.9, "name-in-content"))
         if added:

@@ -30,6 +30,8 @@ _HL7_MESSAGE = re.compile(
     r"(?:[-_^]?[A-Z]\d\d\b|(?=[-_][A-Z]?\d{1,3}(?!\d))|\Z)",
     re.IGNORECASE,
 )
+# A few bytes are too few to infer an encoding from, and a word that cannot be read could be a name.
+_UNDECODABLE = re.compile(r"(?<![^\W\d_])[^\W\d_]*+(?:[\udc80-\udcff][^\W\d_]*+)++")
 _NOT_NAMES = ENGLISH.months | {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
 
 
@@ -83,6 +85,9 @@ class NameScanner:
             spaced.insert(split, " ")
         text = "".join(spaced)
         findings = self._detect(text) + self._listed(text)
+        findings += [
+            Finding(*word.span(), "PERSON", 0.5, "name-undecodable") for word in _UNDECODABLE.finditer(text)
+        ]
         if text.islower() and len(titled := text.title()) == len(text):
             findings += [
                 f

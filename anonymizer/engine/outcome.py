@@ -23,6 +23,7 @@ class FileOutcome:
     warnings: list[str] = field(default_factory=list)
     most_noised_words: int = 0
     encoding: tuple[str, bool] | None = None  # Of a text file, and whether it has a byte order mark.
+    inferred: list[str] = field(default_factory=list)  # Encodings other than UTF-8 that were inferred.
     has_links: bool = False  # Whether the output depends on the pipeline's `link_key`.
     disk_full: bool = False
     # Each new name of a file, folder or member that holds replacements, and where in it they stand.

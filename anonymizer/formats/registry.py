@@ -3,6 +3,7 @@
 import re
 from pathlib import PurePath
 
+from anonymizer.core.encoding import ascii_start
 from anonymizer.core.errors import InputError
 from anonymizer.formats import archive, health, json, mail, markup, office, pages, records
 from anonymizer.formats.common.description import Format
@@ -30,8 +31,7 @@ def choose_format(name: str, head: bytes, forced: str | None = None) -> Format:
     named = next((e for e in FORMATS.values() if suffix in e.extensions and not e.signature), None)
     if named and named is not _TEXT:
         return named
-    # Dropping zero bytes and byte order marks makes the ASCII of any Unicode encoding readable.
-    start = head.replace(b"\0", b"").decode("ascii", "ignore")
+    start = ascii_start(head)
     candidates = [entry for entry in FORMATS.values() if entry.saved_as_text or not named]
     for entry in candidates:
         if entry.looks_like and re.match(entry.looks_like, start):

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.encoding import decode
+from anonymizer.core.errors import AnonymizerError, InputError
 from anonymizer.measure.attack_classifier import Fold, stratified_folds
 
 _FOLDS = 5
@@ -26,12 +27,11 @@ def read_examples(
 ) -> list[Example]:
     """Reads JSON Lines. Errors call the file `place`, since its name may identify someone."""
     try:
-        content = path.read_bytes()
-        text = content.decode(json.detect_encoding(content))
+        text = decode(path.read_bytes())[0].removeprefix("\ufeff")
     except OSError:
         raise AnonymizerError(f"{place}: cannot read the file; check the path and its permissions") from None
-    except UnicodeDecodeError:
-        raise AnonymizerError(f"{place}: not Unicode text; save it as UTF-8") from None
+    except InputError:
+        raise AnonymizerError(f"{place}: not readable as text; save it as UTF-8") from None
     examples = []
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():

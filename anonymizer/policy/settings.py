@@ -7,6 +7,7 @@ from dataclasses import InitVar, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from anonymizer.core.encoding import codec_name
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.labels import KEPT_BY_DEFAULT, LABEL_NAME
 from anonymizer.policy.actions import ACTIONS, MODES, action_named
@@ -125,6 +126,7 @@ class Policy:
     noise: NoiseSettings | None = None
 
     format: str | None = None
+    encoding: str | None = None  # None leaves it to each file's mark or declaration, or else to inference.
     only_fields: tuple[str, ...] = ()
     subject_field: str | None = None
     subject_pattern: str | None = None  # Its first group, in a file's path, is the subject of that file.
@@ -141,6 +143,8 @@ class Policy:
         check_choice("--on-error", self.on_error, ("fail", "skip"))
         if "none" in self.models and len(self.models) > 1:
             raise AnonymizerError("--model none cannot be combined with another model; drop one of them")
+        if self.encoding is not None and codec_name(self.encoding) is None:
+            raise AnonymizerError("unknown --encoding; give a name such as utf-8, windows-1250 or shift-jis")
         check_choice("scope", self.scope, ("key", "subject", "document"))
         check_choice("date_order", self.date_order, ("day-first", "month-first"))
         if self.scheme not in SCHEMES:

@@ -7,6 +7,7 @@ The entries, by kind:
     edits   a run of [output start, output length, original], in order
     record  under the digest of a record's or a message's output: such a list for each segment
     file    under the digests of an input and its output: present once all of it is recorded, for `--resume`
+    codec   under a code page's name: present if that was inferred for any input
     noise   present if any output was noised
 """
 
@@ -89,6 +90,8 @@ class Recorder(Observer):
             yield cast("IO[bytes]", held)
             if outcome.encoding and outcome.digest:
                 self.finish_text(outcome.digest, *outcome.encoding)
+            for name in outcome.inferred:
+                self._vault.add("codec", name, True)
             held.flush()
 
     def finish_text(self, digest: str, encoding: str, has_mark: bool) -> None:

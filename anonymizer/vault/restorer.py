@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from anonymizer.core.documents import Document, Handled, HandledSegment, Segment
+from anonymizer.core.encoding import CODE_PAGES, UNICODE
 from anonymizer.core.errors import AnonymizerError, InputError
 from anonymizer.core.keys import Key
 from anonymizer.core.spans import Edit
@@ -55,6 +56,12 @@ class Restorer:
         self._places: dict[str, list[str]] = {}
         self.restored, self.exact = 0, False
         self.encoding = "utf-8"  # Of what `replay` gives.
+
+    @property
+    def encodings(self) -> tuple[str, ...]:
+        """What an output can be in. Where a vault names no code page, its runs inferred only Windows-1252."""
+        used = [name for name in CODE_PAGES if self._vault is None or self._vault.find("codec", name)]
+        return *UNICODE, *(used or ["cp1252"])
 
     @property
     def notes(self) -> list[str]:

@@ -25,7 +25,8 @@ def write(name, content=NOTE):
 )
 def test_text_comes_back_in_its_encoding_with_its_line_ends(cli, encoding):
     result = cli("run", stdin=NOTE.encode(encoding))
-    assert (result.status, result.data, result.stderr) == (0, TAGGED.encode(encoding), "")
+    assert (result.status, result.data) == (0, TAGGED.encode(encoding))
+    assert ("inferred" in result.stderr) == (encoding in ("utf-16-le", "utf-16-be", "cp1252"))
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,7 @@ def test_a_name_loses_what_it_or_its_file_shows_to_be_an_identifier(cli, name, r
         ("a.txt", None, (), "No such file"),
         ("a.txt", b"Kowalczyk\0\0\1", (), "binary"),
         ("a.txt", "é Kowalczyk\n".encode() + b"\xff\n", (), "line 2"),
-        ("a.txt", "Ковальчик Kowalczyk".encode("cp1251"), (), "neither UTF-8 nor Windows-1252"),
+        ("a.txt", "Kowalczyk", ("--encoding", "base64"), "unknown --encoding"),
         ("a.txt", "Kowalczyk", ("--field", "text"), "--field does not apply"),
         ("a.txt", "Kowalczyk", ("--mode", "tags"), "did you mean tag?"),
         ("a.txt", "Kowalczyk", ("--nonsense",), "--help"),

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import IO, cast
 
 from anonymizer.core.documents import Document, Segment
+from anonymizer.core.encoding import decode
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
@@ -83,10 +84,8 @@ def _header_notes(data: bytes) -> list[tuple[int, str]] | None:
         if data[3] & flag:
             if (end := data.find(b"\0", position)) < 0:
                 return None
-            try:
-                notes.append((flag, data[position:end].decode()))
-            except UnicodeDecodeError:
-                notes.append((flag, data[position:end].decode("latin-1")))
+            # The standard says Latin-1, and most programs write UTF-8.
+            notes.append((flag, decode(b" " + data[position:end], declared="latin-1")[0][1:]))
             position = end + 1
     return notes if position <= len(data) else None
 

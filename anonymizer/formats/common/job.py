@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Protocol
 
 from anonymizer.core.documents import Document, Handled
+from anonymizer.core.encoding import Decoding
 from anonymizer.core.spans import Finding
 from anonymizer.formats.common.fields import FieldSelection
 from anonymizer.policy import Policy
@@ -20,6 +21,7 @@ from anonymizer.policy import Policy
 class Job(Protocol):
     policy: Policy
     fields: FieldSelection
+    decoding: Decoding  # To be passed to the decoder with any bytes of the file.
 
     @property
     def name(self) -> str:

@@ -74,7 +74,7 @@ def handle_lines(lines: Iterable[str], handle: Callable[[Document], Handled]) ->
 
 
 def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
-    reader = TextReader(source)
+    reader = TextReader(source, job.decoding)
     writer = TextWriter(sink, reader) if sink else None
     by_line = job.policy.line_buffered
     for block in (

@@ -9,7 +9,7 @@ from anonymizer.formats.records.json_syntax import Splitter
 
 
 def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
-    reader = TextReader(source)
+    reader = TextReader(source, job.decoding)
     handle_pieces(
         Splitter(reader.chunks()).pieces(), TextWriter(sink, reader) if sink else None, job, by_line=False
     )

@@ -14,7 +14,7 @@ _OPENS_JSON = re.compile(r"[\[{]|\[\s*\{|\[\{.*\},")
 
 
 def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
-    reader = TextReader(source)
+    reader = TextReader(source, job.decoding)
     writer = TextWriter(sink, reader) if sink else None
     first, lines = read_ahead(reader.lines(MAX_RECORD, any_ending=True), len, 1)
     if first and _OPENS_JSON.fullmatch(first[0].strip()):

@@ -9,10 +9,10 @@ import textwrap
 from collections.abc import Callable
 
 from anonymizer.core.documents import Handled, HandledSegment, Segment
+from anonymizer.core.encoding import UNTOLD, Decoding, decode
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.context import is_telling, label_for
 from anonymizer.formats.common.runs import Draft, Run
-from anonymizer.formats.markup.charsets import decode_text
 from anonymizer.formats.markup.values import PLACEHOLDER_DOMAIN, Values
 
 # Gives the header's new value once the segments are handled, or None if it stays as it is.
@@ -49,18 +49,20 @@ _ROUTE_WORDS = re.compile(
 )
 
 
-def decode_header(raw: bytes) -> str:
+def decode_header(raw: bytes, decoding: Decoding = UNTOLD) -> str:
     """Unfold a value. Its encoded words are left to `decode_words`."""
-    return re.sub(r"\r?\n", "", decode_text(b" " + raw, None)[0]).strip()
+    return re.sub(r"\r?\n", "", decode(b" " + raw, decoding)[0]).strip()
 
 
 def decode_words(value: str) -> str:
-    def decode(words: re.Match[str]) -> str:
+    def decoded(words: re.Match[str]) -> str:
         # A character may be split between two words, so neighbours are joined as bytes.
         by_charset = itertools.groupby(_ENCODED_WORD.finditer(words[0]), lambda word: word[1].lower())
-        return "".join(decode_text(b"".join(map(_bytes_of, group)), name)[0] for name, group in by_charset)
+        return "".join(
+            decode(b"".join(map(_bytes_of, group)), declared=name)[0] for name, group in by_charset
+        )
 
-    return ENCODED_WORDS.sub(decode, value)
+    return ENCODED_WORDS.sub(decoded, value)
 
 
 def _bytes_of(word: re.Match[str]) -> bytes:

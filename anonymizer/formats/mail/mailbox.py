@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from anonymizer.core.documents import Document
+from anonymizer.core.encoding import MARKS, decode
 from anonymizer.core.errors import DetectorError, InputError
 from anonymizer.core.streams import peek
 from anonymizer.formats.common.job import Job
@@ -16,7 +17,6 @@ from anonymizer.formats.common.zip_container import MAX_MEMBER_BYTES, read_whole
 from anonymizer.formats.mail.message import MessageReader
 from anonymizer.formats.mail.part import HEADER
 from anonymizer.formats.markup import html_file
-from anonymizer.formats.markup.charsets import WIDE_STARTS, decode_text
 from anonymizer.formats.markup.values import Values
 
 # The line that starts a message in a mailbox repeats its sender and date, and must keep this shape.
@@ -31,9 +31,9 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
         html_file.process(source, sink, job)
         return
     members = Members(job, "attachment", rewrite=sink is not None)
-    if head.startswith(tuple(WIDE_STARTS)):
+    if head.startswith(tuple(MARKS)) and not head.startswith(codecs.BOM_UTF8):
         # An editor saved it so. No mail program reads UTF-16, so it comes out as UTF-8.
-        text = decode_text(read_whole(source), None)[0]
+        text = decode(read_whole(source), job.decoding)[0]
         head, source = peek(io.BytesIO(text.lstrip("\ufeff").encode()))
     lead = re.match(rb"(?:%s)?\s*" % codecs.BOM_UTF8, head)
     output = source.read(lead.end() if lead else 0)

@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable
 
 from anonymizer.core.documents import Handled
+from anonymizer.core.encoding import decode
 from anonymizer.core.errors import DetectorError, InputError
 from anonymizer.formats.common.runs import Draft
 from anonymizer.formats.mail.headers import NewValue, decode_header, decode_words, folded, read_header
 from anonymizer.formats.mail.part import STRUCTURE, Part, split_part
 from anonymizer.formats.mail.plain_body import read_plain_body
 from anonymizer.formats.mail.transfer import decode_body, encode_body, fitting_encoding
-from anonymizer.formats.markup.charsets import decode_text
 from anonymizer.formats.markup.html_file import declared_charset
 from anonymizer.formats.markup.html_reader import read_html
 from anonymizer.formats.markup.values import Values, extension_for
@@ -38,6 +38,7 @@ def _marks(body: bytes, boundary: str) -> list[re.Match[bytes]]:
 class MessageReader:
     def __init__(self, values: Values, line_end: bytes) -> None:
         self._values, self._members, self._line_end = values, values.members, line_end
+        self._decoding = values.job.decoding
         self._parts, self._is_past_limits = 0, False
 
     def read(self, data: bytes, depth: int = 0, default_type: str = "text/plain") -> Writer:
@@ -70,10 +71,12 @@ class MessageReader:
             if structure and name.lower() in STRUCTURE:
                 if b"(" in header[2]:
                     # Comments in these headers are dropped, by writing them anew.
-                    self._values.flag(" ".join(re.findall(r"\(([^()]*)", decode_header(header[2]))), name)
+                    self._values.flag(
+                        " ".join(re.findall(r"\(([^()]*)", decode_header(header[2], self._decoding))), name
+                    )
                     part.rewritten.add(name.title())
                 entries.append((header, name, None))
-            elif new_value := read_header(self._values, name, decode_header(header[2])):
+            elif new_value := read_header(self._values, name, decode_header(header[2], self._decoding)):
                 entries.append((header, name, new_value))
             elif self._members.rewrite:
                 self._values.job.count("signature and tracking headers removed")
@@ -185,7 +188,7 @@ class MessageReader:
         return write
 
     def _loose_text(self, data: bytes) -> Writer:
-        text, encoding = decode_text(data, None)
+        text, encoding = decode(data, self._decoding)
         draft = Draft(text, self._values.segments)
         if not re.fullmatch(r"\s*This is a multi-?part message in MIME format\.\s*", text):
             # Where a boundary is wrong, whole parts lie here, still in their transfer encoding.
@@ -202,7 +205,7 @@ class MessageReader:
     def _text(self, part: Part, data: bytes) -> Writer:
         is_html = part.type == "text/html"
         charset = part.parameters.get("charset") or (declared_charset(data) if is_html else None)
-        text, encoding = decode_text(data, charset)
+        text, encoding = self._decoded(data, charset)
         if _ARMOURED.search(text):
             raise InputError(
                 "holds an encrypted or uuencoded block; decode it, and attach the result instead"
@@ -225,6 +228,14 @@ class MessageReader:
 
         return write
 
+    def _decoded(self, data: bytes, charset: str | None) -> tuple[str, str]:
+        """A gateway or a list's footer can leave a few bytes of another character set in a part."""
+        with contextlib.suppress(InputError):
+            return decode(data, self._decoding, charset)
+        decoded = decode(data, self._decoding, charset, strays=3 + len(data) // 100)
+        self._values.job.warn("a part holds a few bytes that do not fit its character set; see --encoding")
+        return decoded
+
     def _attachment(self, part: Part, name: str, data: bytes) -> Writer:
         scanned = None
         if part.type.endswith("-signature"):
@@ -243,8 +254,9 @@ class MessageReader:
         is_html, is_xml = part.type == "text/html", part.type.endswith("xml")
         if charset and (not declared_charset(data) if is_xml else part.type.startswith("text/")):
             with contextlib.suppress(InputError):
-                text, encoding = decode_text(data, charset)
-                if encoding not in ("ascii", "utf-8", "cp1252") and not text.startswith("\ufeff"):
+                text, encoding = decode(data, self._decoding, charset)
+                is_settled = self._decoding.given or text.startswith("\ufeff")
+                if encoding not in ("ascii", "utf-8") and not is_settled:
                     part.parameters["charset"] = "utf-8"
                     # The mark overrules whatever the page itself declares.
                     return text.encode("utf-8-sig" if is_html else "utf-8", "replace")

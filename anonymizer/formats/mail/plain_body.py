@@ -4,10 +4,10 @@ import base64
 import binascii
 import re
 
+from anonymizer.core.encoding import decode
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.runs import Draft, Run, gap
 from anonymizer.formats.mail.headers import ENCODED_WORDS, decode_words
-from anonymizer.formats.markup.charsets import decode_text
 from anonymizer.formats.markup.values import Values, encoded_file
 
 _LINE = r"(?:[> \t]*+(?![A-Z]?[a-z]+\r?$)[A-Za-z0-9+/]{%d,}+={0,2}(?:\r?\n|\Z))"
@@ -59,7 +59,7 @@ def _runs(text: str, start: int, end: int, pattern: re.Pattern[str]) -> list[Run
 def _run_of(mark: re.Match[str]) -> Run:
     if mark.lastgroup == "escaped":
         data = binascii.a2b_qp(mark[0]).replace(b"\0", b" ")
-        return Run(*mark.span(), decode_text(b" " + data, None)[0][1:], whole=True)
+        return Run(*mark.span(), decode(b" " + data)[0][1:], whole=True)
     if mark.lastgroup == "words":
         try:
             return Run(*mark.span(), decode_words(mark[0]), whole=True)

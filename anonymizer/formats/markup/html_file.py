@@ -5,12 +5,12 @@ import re
 from typing import IO
 
 from anonymizer.core.documents import Document
+from anonymizer.core.encoding import ascii_start, decode
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
 from anonymizer.formats.common.openings import MAIL, MAILBOX
 from anonymizer.formats.common.runs import Draft
 from anonymizer.formats.common.zip_container import read_whole
-from anonymizer.formats.markup.charsets import decode_text
 from anonymizer.formats.markup.html_reader import read_html
 from anonymizer.formats.markup.values import Values
 from anonymizer.formats.markup.xml_scanner import MAX_MARKUP_BYTES
@@ -28,11 +28,11 @@ def declared_charset(data: bytes) -> str | None:
 
 def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     data = read_whole(source, MAX_MARKUP_BYTES)
-    if re.match(f"{MAIL}|{MAILBOX}", data[:4096].decode("ascii", "ignore")):
+    if re.match(f"{MAIL}|{MAILBOX}", ascii_start(data)):
         # Such as a page that was saved with its pictures as one file.
         job.hand_over("eml", io.BytesIO(data), sink)
         return
-    text, encoding = decode_text(data, declared_charset(data))
+    text, encoding = decode(data, job.decoding, declared_charset(data))
     values = Values(job, Members(job, "embedded file", rewrite=sink is not None))
     draft = Draft(text, values.segments, lines=True)
     read_html(values, draft)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import IO
 
 from anonymizer.core.documents import Document
+from anonymizer.core.encoding import ascii_start
 from anonymizer.formats.common.context import hint_within, is_telling, label_for
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
@@ -210,11 +211,11 @@ def _below(path: str, name: str) -> str:
 
 def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     data = read_whole(source, MAX_MARKUP_BYTES)
-    start = data[:4096].replace(b"\0", b"").decode("ascii", "ignore")
+    start = ascii_start(data)
     if re.match(PAGE, start) or re.match(MAIL, start):
         html_file.process(io.BytesIO(data), sink, job)
         return
-    text, encoding = decode_xml(data)
+    text, encoding = decode_xml(data, job.decoding)
     values = Values(job, Members(job, "embedded file", rewrite=sink is not None))
     xml = Xml(Draft(text, values.segments, lines=True), encoding)
     continues = False

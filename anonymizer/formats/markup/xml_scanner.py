@@ -3,7 +3,6 @@
 Nothing outside the text is ever read: an external entity stays a reference.
 """
 
-import codecs
 import html
 import html.entities
 import re
@@ -14,9 +13,9 @@ from typing import Literal
 from xml.parsers import expat
 
 from anonymizer.core.documents import Handled
+from anonymizer.core.encoding import UNTOLD, Decoding, decode
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.runs import Draft, Run, decoded_runs, text_of
-from anonymizer.formats.markup.charsets import WIDE_STARTS
 
 MAX_MARKUP_BYTES = 64 << 20
 MAX_DEPTH = 256
@@ -102,23 +101,13 @@ class Node:
             pending += reversed(node.children)
 
 
-def decode_xml(data: bytes) -> tuple[str, str]:
+def decode_xml(data: bytes, decoding: Decoding = UNTOLD) -> tuple[str, str]:
     """The text, with any byte order mark, and its encoding."""
-    encoding = next((name for start, name in WIDE_STARTS.items() if data.startswith(start)), None)
-    if encoding is None:
-        declared = _DECLARATION.match(data)
-        encoding = declared[1].decode() if declared and not data.startswith(codecs.BOM_UTF8) else "utf-8"
-        # Programs often declare UTF-16 and then save as UTF-8.
-        encoding = "utf-8" if encoding.lower().startswith(("utf-16", "utf-32")) else encoding
-    try:
-        return data.decode(encoding), encoding
-    except LookupError:
-        raise InputError("declares an encoding that is not known; save it as UTF-8") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"line {line}: bytes that are not valid {error.encoding}; save it as UTF-8"
-        ) from None
+    declared = _DECLARATION.match(data)
+    # Programs often declare UTF-16 and then save as UTF-8.
+    label = re.sub(r"(?i)utf-(?:16|32).*", "utf-8", declared[1].decode()) if declared else None
+    text, encoding = decode(data, decoding, label)
+    return text, "utf-8" if encoding == "ascii" and not label else encoding
 
 
 class Xml:

@@ -1,10 +1,13 @@
 """Turns the properties of a file into segments."""
 
+import contextlib
 import re
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from anonymizer.core.documents import Segment
+from anonymizer.core.encoding import decode
+from anonymizer.core.errors import InputError
 
 _PEOPLE = frozenset({"author", "artist", "xpauthor", "cameraownername", "dc:creator"})
 _STAMP = re.compile(r"D:\d{8}|\d{4}([:-])\d\d\1\d\d[ T]\d\d:")
@@ -19,13 +22,10 @@ def property_segment(key: str, text: str, field: str = "metadata", page: int | N
 
 def readable(data: bytes) -> str:
     """The text in a value of unknown encoding; of binary data, the stretches that can be printed."""
-    wide = data.startswith((b"\xff\xfe", b"\xfe\xff")) or data[1:8:2] == bytes(4)
-    try:
-        text = data.decode("utf-16" if wide else "utf-8").strip("\0")
-    except UnicodeDecodeError:
-        text = data.decode("latin-1")
-    if "".join(text.split()).isprintable():
-        return text
+    with contextlib.suppress(InputError):
+        text = decode(data)[0].strip("\ufeff\0")
+        if "".join(text.split()).isprintable():
+            return text
     return b"\n".join(_PRINTABLE.findall(data)).decode()
 
 

@@ -32,7 +32,7 @@ def is_table(start: str) -> bool:
 
 
 def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
-    reader = TextReader(source)
+    reader = TextReader(source, job.decoding)
     writer = TextWriter(sink, reader) if sink else None
     first_lines, lines = read_ahead(reader.lines(MAX_ROW, any_ending=True), len, _SNIFFED_LINES)
     declared = SEPARATOR_LINE.fullmatch(first_lines[0]) if first_lines else None
