@@ -147,7 +147,7 @@ class Anonymizer:
         if self.policy.vault:
             from anonymizer.vault.recorder import record_text
 
-            record_text(self.policy.vault, self._pipeline.key, handled.only.text, result.text, result.edits)
+            record_text(self.policy.vault, self._pipeline.key, handled)
         return result
 
     def restore(self, text: str) -> Restored:

@@ -47,7 +47,9 @@ def restore_file(
             sink.writelines(replayed)
         else:
             names = NameScanner(pipeline)
-            job = FileJob(restorer.restore, [], names, Source(path, (path.name,)), keep_names=True)
+            job = FileJob(
+                restorer.restore, [], names, Source(path, (path.name,)), keep_names=True, peel=False
+            )
             job.decoding = job.decoding._replace(candidates=restorer.encodings)
             job.process(source, sink)
     return restorer

@@ -9,6 +9,7 @@ from anonymizer.core.documents import Document, Handled
 from anonymizer.core.spans import Edit, Finding, apply_edits
 from anonymizer.detect.detector import Detector, DocumentMemory
 from anonymizer.detect.resolve import coverage, uncovered
+from anonymizer.formats.layers.peeling import Layers
 from anonymizer.policy import Policy
 
 _CORE = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
@@ -63,7 +64,9 @@ def _found_beside_tags(
         dataclasses.replace(result.segment, text=apply_edits(result.text, tags))
         for result, tags in zip(handled, edits, strict=True)
     ]
-    again = detector.scan(Document(tagged, handled.document.subject), DocumentMemory())
+    again = Layers().through(
+        lambda inner: detector.scan(inner, DocumentMemory()), Document(tagged, handled.document.subject)
+    )
     found = []
     for result, tags in zip(again, edits, strict=True):
         marks = coverage(len(result.text), ((f.start, f.end) for f in result.findings))

@@ -102,6 +102,7 @@ class Handled:
     results: Mapping[Segment, HandledSegment]
     notices: tuple[Notice, ...] = ()
     noised_words: int = 0
+    inner: "Handled | None" = None  # Where any text had layers: the result for the document without them.
 
     @classmethod
     def unchanged(cls, document: Document) -> "Handled":

@@ -23,6 +23,8 @@ from anonymizer.engine.shared_records import SharedRecords, handle_record, weigh
 from anonymizer.engine.sources import STDIN, Source, subject_in_path
 from anonymizer.formats.common.description import Format
 from anonymizer.formats.common.fields import FieldSelection
+from anonymizer.formats.common.members import Members
+from anonymizer.formats.layers.peeling import FILE_REMOVED, Layers, Peeled
 from anonymizer.formats.registry import FORMATS, choose_format
 
 MAX_NESTED_FILES = 8
@@ -43,9 +45,12 @@ class FileJob:
         workers: Workers | None = None,
         show_values: bool = False,
         keep_names: bool = False,
+        peel: bool = True,
     ) -> None:
         self._handler, self._observers, self._names, self._workers = handler, observers, names, workers
         self._show_values, self._keep_names = show_values, keep_names
+        # Records that come from no file have no format at hand for an embedded file.
+        self._peels, self._layers = peel, Layers(lambda name, data: self.warn(FILE_REMOVED), rewrite=True)
         self._state = DocumentState()
         self._renamer = Renamer(names)
         self._subjects_seen: set[bool] = set()  # For each record, whether it had a subject.
@@ -133,7 +138,16 @@ class FileJob:
     def process(self, source: IO[bytes], sink: IO[bytes] | None) -> None:
         """As `run`, for streams that are open already. A failure is raised."""
         chosen, source = self._choose(self.name, source, self.policy.format)
-        chosen.process(source, sink, self)
+        outer, rewrite = self._layers, sink is not None
+        embedded = Members(self, "embedded file", rewrite=rewrite)
+        self._layers = Layers(
+            embedded.handle, rewrite=rewrite, in_links=self.policy.action_for("URL") == "keep"
+        )
+        try:
+            chosen.process(source, sink, self)
+        finally:
+            self._layers = outer
+        embedded.finish()
 
     def handle_unpacked(self, name: str, source: IO[bytes], sink: IO[bytes] | None) -> None:
         chosen, source = self._choose(
@@ -172,8 +186,21 @@ class FileJob:
         self._receive_all()
         if not document.continues:
             self._state = DocumentState()
+        return self._wrapped(handle_record(self._handler, self._peeled(document), self._state))
+
+    def _peeled(self, document: Document) -> Document:
         document.subject = document.subject or self._subject
-        self._record(handled := handle_record(self._handler, document, self._state))
+        if not self._peels or (peeled := self._layers.peel(document)).inner is document:
+            return document
+        peeled.inner.origin = peeled
+        return peeled.inner
+
+    def _wrapped(self, handled: Handled) -> Handled:
+        """Formats and observers see a document as it is spelt."""
+        if isinstance(peeled := handled.document.origin, Peeled):
+            handled.document.origin = None
+            handled = peeled.wrap(handled)
+        self._record(handled)
         return handled
 
     def _record(self, handled: Handled) -> None:
@@ -199,13 +226,13 @@ class FileJob:
             if workers and workers.expect(max(work := work + weight(document), self._place.source.size)):
                 self._sharing = SharedRecords(workers, self._subject, self._record_shared)
                 try:
-                    yield from self._sharing.handle_each(source, work)
+                    yield from self._sharing.handle_each(map(self._peeled, source), work)
                 finally:
                     self._sharing = None
 
-    def _record_shared(self, handled: Handled) -> None:
+    def _record_shared(self, handled: Handled) -> Handled:
         self._state.noised_words = 0
-        self._record(handled)
+        return self._wrapped(handled)
 
     def _receive_all(self) -> None:
         """Observers must see the records that are out with workers before anything that follows them."""

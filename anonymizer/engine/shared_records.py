@@ -50,9 +50,12 @@ def _handle_batch(names: NameScanner, request: tuple[Method, list[Document]]) ->
 
 
 class SharedRecords:
-    """`record` sees each document once it is handled. An error comes after the documents that preceded it."""
+    """`record` sees each document once it is handled, and gives what is passed on.
 
-    def __init__(self, workers: Workers, subject: str | None, record: Callable[[Handled], None]) -> None:
+    An error comes after the documents that preceded it.
+    """
+
+    def __init__(self, workers: Workers, subject: str | None, record: Callable[[Handled], Handled]) -> None:
         self._workers, self._subject, self._record = workers, subject, record
         self._unsent: list[Document] = []
         self._sent: deque[tuple[list[Document], int, Future[_Results]]] = deque()
@@ -122,8 +125,7 @@ class SharedRecords:
                 results = {segment: HandledSegment(segment) for segment in document.segments}
                 for n, *found in result[0]:
                     results[document.segments[n]] = HandledSegment(document.segments[n], *found)
-                self._record(handled := Handled(document, results, *result[1:]))
-                self._ready.append(handled)
+                self._ready.append(self._record(Handled(document, results, *result[1:])))
         except Exception as error:
             # Kept for later: this may run inside an attachment, whose own errors a format can pass over.
             self._failure = error

@@ -5,18 +5,32 @@ from dataclasses import replace
 from anonymizer.core.documents import Document, Handled, HandledSegment, Notice, Segment
 from anonymizer.engine.pipeline import DocumentState, Handler
 from anonymizer.formats.common.text import handle_blocks
+from anonymizer.formats.layers.peeling import FILE_REMOVED, Layers
 
 _CHUNK = 65536
 
 
-def handle_text(handler: Handler, text: str, subject: str | None = None, hint: str | None = None) -> Handled:
+def handle_document(handler: Handler, document: Document, state: DocumentState) -> Handled:
+    """Reads through layers, as a file's job does. No format is at hand here, so an embedded file is removed."""
+    removed: list[Notice] = []
+    layers = Layers(lambda name, data: removed.append(Notice(FILE_REMOVED)), rewrite=True)
+    handled = layers.through(lambda inner: handler(inner, state), document)
+    return replace(handled, notices=(*handled.notices, *removed)) if removed else handled
+
+
+def handle_text(
+    handler: Handler, text: str, subject: str | None = None, hint: str | None = None, *, peel: bool = True
+) -> Handled:
     """The result has one segment, with positions in the whole text."""
     state, whole = DocumentState(), Segment(text)
     notices: list[Notice] = []
+    inner: dict[Segment, HandledSegment] = {}
 
     def handle(document: Document) -> Handled:
         document.segments[0].hint = hint
-        notices.extend((handled := handler(document, state)).notices)
+        handled = handle_document(handler, document, state) if peel else handler(document, state)
+        notices.extend(handled.notices)
+        inner.update((handled.inner or handled).results)
         return handled
 
     findings, edits = [], []
@@ -36,4 +50,6 @@ def handle_text(handler: Handler, text: str, subject: str | None = None, hint: s
                 else edit
             )
     result = HandledSegment(whole, tuple(findings), edits=tuple(edits))
-    return Handled(Document([whole], subject), {whole: result}, tuple(notices))
+    return Handled(
+        Document([whole], subject), {whole: result}, tuple(notices), inner=Handled(Document([*inner]), inner)
+    )

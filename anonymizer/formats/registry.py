@@ -5,15 +5,15 @@ from pathlib import PurePath
 
 from anonymizer.core.encoding import ascii_start
 from anonymizer.core.errors import InputError
-from anonymizer.formats import archive, health, json, mail, markup, office, pages, records
+from anonymizer.formats import archive, health, json, layers, mail, markup, office, pages, records
 from anonymizer.formats.common.description import Format
 
 _TEXT = Format("text", "common.text", (".txt", ".text", ".md"))
 # Where two could claim a file, the earlier one has it.
-_PACKAGES = records, json, health, office, pages, archive, mail, markup
+_PACKAGES = records, json, health, office, pages, archive, mail, markup, layers
 FORMATS = {_TEXT.name: _TEXT} | {entry.name: entry for package in _PACKAGES for entry in package.FORMATS}
 # Formats that can begin as readable text while hiding their content in an encoding of their own.
-_UNSUPPORTED = re.compile(rb"%PDF-|\{\\rtf|%!PS")
+_UNSUPPORTED = re.compile(rb"%PDF-|%!PS")
 
 
 def choose_format(name: str, head: bytes, forced: str | None = None) -> Format:

@@ -58,14 +58,18 @@ class Recorder(Observer):
                     self._vault.add("noise", "", True)
                 self._noised = True
                 continue
-            original, label = text[edit.start : edit.end], edit.finding.label
-            undoing.append((offset + edit.output_start, len(edit.replacement), original))
-            if action_named(edit.action).reversible == "vault" and (edit.action, label) != (
-                "surrogate",
-                "AGE",
-            ):
-                self._vault.add("form", "", [edit.action, label, edit.replacement, original])
+            undoing.append((offset + edit.output_start, len(edit.replacement), text[edit.start : edit.end]))
         return undoing
+
+    def add_forms(self, handled: Handled) -> None:
+        """New text may spell a value in any way, so a form is kept without the layers that it lay in."""
+        for result in handled.inner or handled:
+            for edit in result.edits:
+                label = edit.finding and edit.finding.label
+                is_unique = (edit.action, label) != ("surrogate", "AGE")
+                if label and is_unique and action_named(edit.action).reversible == "vault":
+                    original = result.text[edit.start : edit.end]
+                    self._vault.add("form", "", [edit.action, label, edit.replacement, original])
 
     def add_block(self, text: str, edits: Sequence[Edit], output_offset: int) -> None:
         if undoing := self._undoing(text, edits, output_offset):
@@ -73,7 +77,8 @@ class Recorder(Observer):
             self._vault.add("edits", self._runs[-1], undoing)
 
     def observe(self, place: Place, handled: Handled) -> None:
-        if place.outer_format == "text":
+        self.add_forms(handled)
+        if place.outer_format == "text" and not place.members:
             for block in handled:
                 self.add_block(block.text, block.edits, block.segment.output_offset)
             return
@@ -99,9 +104,11 @@ class Recorder(Observer):
         self._vault.add("text", digest, content)
 
 
-def record_text(path: Path, key: Key, text: str, output: str, edits: Sequence[Edit]) -> None:
+def record_text(path: Path, key: Key, handled: Handled) -> None:
+    text, output, edits = handled.only.text, handled.only.output, handled.only.edits
     with Vault(path, key, create=True) as vault:
         recorder = Recorder(vault)
+        recorder.add_forms(handled)
         recorder.add_block(text, edits, 0)
         recorder.finish_text(hashlib.sha256(utf8(output)).hexdigest(), "utf-8", has_mark=False)
         vault.commit()

@@ -17,6 +17,7 @@ from anonymizer.core.keys import Key
 from anonymizer.core.spans import Edit
 from anonymizer.engine.pipeline import DocumentState
 from anonymizer.engine.texts import handle_text
+from anonymizer.formats.layers.peeling import Layers
 from anonymizer.replace.encryption import TOKEN, Encryption
 from anonymizer.replace.keyed import utf8
 from anonymizer.vault import Restored
@@ -52,6 +53,7 @@ class Restorer:
             vault.check_structure()
         self._forms = Forms(vault.every("form") if vault else ())
         self._warnings = [_MAYBE_NOISE] if vault and vault.find("noise", "") else []
+        self._layers = Layers()
         self._left: Counter[str] = Counter()
         self._places: dict[str, list[str]] = {}
         self.restored, self.exact = 0, False
@@ -101,19 +103,21 @@ class Restorer:
         yield from copied(float("inf"))
 
     def restore(self, document: Document, state: DocumentState) -> Handled:
-        """The handler. It gives the edits that restore a document."""
+        """The handler. A record is known by its spelling, so it must come with its layers on."""
         segments = [segment for segment in document.segments if segment.text.strip()]
         known = self._vault.find("record", record_name(s.text for s in segments)) if self._vault else []
         if len(known) > 1:
             self._leave(_TWIN_RECORDS, segments[0], 0)
+        if len(known) != 1:
+            return self._layers.through(self._look_up, document)
         results = dict(Handled.unchanged(document).results)
         for index, segment in enumerate(segments):
-            if len(known) == 1:
-                edits = self._edits((start, start + length, text) for start, length, text in known[0][index])
-                results[segment] = HandledSegment(segment, edits=edits)
-            else:
-                results[segment] = self._looked_up(segment)
+            edits = self._edits((start, start + length, text) for start, length, text in known[0][index])
+            results[segment] = HandledSegment(segment, edits=edits)
         return Handled(document, results)
+
+    def _look_up(self, document: Document) -> Handled:
+        return Handled(document, {segment: self._looked_up(segment) for segment in document.segments})
 
     def _edits(self, spans: Iterable[Span]) -> tuple[Edit, ...]:
         edits, growth = [], 0
@@ -174,5 +178,5 @@ def restore_text(text: str, key: Key, vault: Path | None) -> Restored:
         if replayed := restorer.replay(io.BytesIO(utf8(text))):
             restored = b"".join(replayed).decode(restorer.encoding, "surrogatepass")
         else:
-            restored = handle_text(restorer.restore, text).only.output
+            restored = handle_text(restorer.restore, text, peel=False).only.output
         return Restored(restored, restorer.exact, tuple(restorer.notes))

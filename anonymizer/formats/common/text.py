@@ -10,6 +10,9 @@ from anonymizer.formats.common.job import Job
 
 BLOCK = 500_000
 CONTEXT = 4_000
+LONGEST_EMBEDDED = 32_000_000
+_BASE64 = re.compile(r"[A-Za-z0-9+/]*+(?:\r?\n[A-Za-z0-9+/]{60,76}+)*+(?:\r?\n[A-Za-z0-9+/]*+)?")
+_BASE64_END = re.compile(r"[^A-Za-z0-9+/=\r\n]|\n\r?\n")
 _KEY_BORDER = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _MOST_KEY_LINES = 200
 
@@ -22,6 +25,20 @@ def _cut(text: str) -> int:
     return BLOCK
 
 
+def _is_in_base64(text: str, position: int) -> bool:
+    around = text[max(position - 300, 0) : position + 4]
+    return bool(_BASE64.fullmatch(around)) and around.lower() != around != around.upper()
+
+
+def _filled(text: str, chunks: Iterator[str], length: int) -> tuple[str, bool]:
+    """The text with chunks added until it is longer than this, and whether they ran out first."""
+    parts, missing = [text], length - len(text)
+    while missing >= 0 and (chunk := next(chunks, None)) is not None:
+        parts.append(chunk)
+        missing -= len(chunk)
+    return "".join(parts), missing >= 0
+
+
 def handle_blocks(
     chunks: Iterable[str], handle: Callable[[Document], Handled], subject: str | None = None
 ) -> Iterator[HandledSegment]:
@@ -30,15 +47,20 @@ def handle_blocks(
     block = HandledSegment(Segment(""))
     first = True
     while pending or not ended:
-        parts, length = [pending], len(pending)
-        while not ended and length <= BLOCK + CONTEXT:
-            chunk = next(source, None)
-            ended = chunk is None
-            parts.append(chunk or "")
-            length += len(parts[-1])
-        if not (pending := "".join(parts)):
+        pending, ended = _filled(pending, source, BLOCK + CONTEXT)
+        if not pending:
             return
         cut = _cut(pending) if len(pending) > BLOCK + CONTEXT else len(pending)
+        if cut < len(pending) and _is_in_base64(pending, cut):
+            # An embedded file must be read whole.
+            start = cut
+            while not (end := _BASE64_END.search(pending, start, cut + LONGEST_EMBEDDED)):
+                if ended or len(pending) > cut + LONGEST_EMBEDDED:
+                    break
+                start = len(pending) - 2
+                pending, ended = _filled(pending, source, 2 * len(pending))
+            cut = end.start() + 1 if end else min(len(pending), cut + LONGEST_EMBEDDED)
+            pending, ended = _filled(pending, source, cut + CONTEXT)
         segment = following_block(block, pending[:cut], pending[cut : cut + CONTEXT])
         block = handle(Document([segment], subject, continues=not first)).only
         yield block

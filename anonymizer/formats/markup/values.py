@@ -15,15 +15,12 @@ from anonymizer.formats.common.context import label_for
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
 from anonymizer.formats.common.runs import Draft, Run, text_of
+from anonymizer.formats.layers.encoded import UNREADABLE
 from anonymizer.formats.markup import html_reader, scripts
 from anonymizer.formats.markup.links import is_vocabulary, read_link
 
 MAX_NESTING = 12
 PLACEHOLDER_DOMAIN = "redacted.invalid"
-# These read as text, yet keep names in an encoding or a line folding of their own.
-_UNREADABLE = re.compile(
-    rb"\s*(?:BEGIN:V(?:CARD|CALENDAR)|-----BEGIN |\(This file must be converted)", re.IGNORECASE
-)
 _OWN_ID = re.compile(rf"[0-9a-f]{{32}}@{re.escape(PLACEHOLDER_DOMAIN)}")
 _DATA_URI = re.compile(r"\s*data:([\w.+/-]*)((?:;[^;,]*)*+),", re.IGNORECASE)
 _BASE64 = re.compile(r"\s*+(?:[A-Za-z0-9+/]{16,}+\s*+)++[A-Za-z0-9+/]*+={0,2}\s*")
@@ -86,7 +83,7 @@ class Values:
 
     def read_file(self, name: str, data: bytes) -> bytes | None:
         """The de-identified file, or None where it must be left out."""
-        if _UNREADABLE.match(data):
+        if UNREADABLE.match(data):
             self.members.drop("a key, contact card or invitation, which cannot be scanned")
             return None
         return self.members.handle(name, data)
