@@ -22,7 +22,7 @@ def load_policy(source: "str | Path | Policy" = "default", **overrides: Any) -> 
 
     Known and allowed values and `exclude` add to the policy's own; any other override replaces its setting.
     """
-    policy = source if isinstance(source, Policy) else _build(Policy, *_read(source), place="")
+    policy = source if isinstance(source, Policy) else build_settings(Policy, *_read(source), place="")
     changes = {name: value for name, value in overrides.items() if value is not None and value != ()}
     if not isinstance(source, Policy) and source not in PRESETS:
         changes["source"] = Path(source)
@@ -62,7 +62,7 @@ def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _build(kind: Any, table: dict[str, Any], folder: Path, place: str) -> Any:
+def build_settings(kind: Any, table: dict[str, Any], folder: Path, place: str) -> Any:
     hints = {key: hint for key, hint in typing.get_type_hints(kind).items() if key != "source"}
     for key in table.keys() - hints.keys():
         known = [*hints, "extends", "version"] if kind is Policy else hints
@@ -92,7 +92,7 @@ def _convert(kind: Any, value: Any, folder: Path, place: str) -> Any:
             return {
                 key: _convert(arguments[1], item, folder, f"{place}.{key}") for key, item in value.items()
             }
-        return _build(kind, value, folder, f"{place}.")
+        return build_settings(kind, value, folder, f"{place}.")
     if kind is Path and isinstance(value, str):
         return folder / value
     if kind is Any or type(value) is kind or (kind is float and type(value) is int):

@@ -11,6 +11,7 @@ from anonymizer.core.encoding import codec_name
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.labels import KEPT_BY_DEFAULT, LABEL_NAME
 from anonymizer.policy.actions import ACTIONS, MODES, action_named
+from anonymizer.policy.holds import HOLDS
 from anonymizer.policy.noise import NoiseSettings
 
 SCHEMES = (1,)
@@ -41,6 +42,11 @@ def _check_label(label: str | None) -> None:
         raise AnonymizerError("a label is written in capitals, digits and underscores, such as BADGE_NUMBER")
 
 
+def check_holds(holds: str | None) -> None:
+    if holds is not None and not LABEL_NAME.fullmatch(holds):
+        check_choice("word for what a column holds", holds, HOLDS)
+
+
 def _join_provider(rule: "LabelRule | FieldRule", provider: str | None) -> None:
     """An action travels as one string, such as fake:job."""
     if provider is not None:
@@ -67,10 +73,12 @@ class FieldRule:
     action: str | None = None
     label: str | None = None
     provider: InitVar[str | None] = None
+    holds: str | None = None  # As a label, it leaves placeholders be, where `label` takes every cell.
 
     def __post_init__(self, provider: str | None) -> None:
         _join_provider(self, provider)
         _check_label(self.label)
+        check_holds(self.holds)
 
 
 @dataclass(frozen=True)
@@ -136,6 +144,7 @@ class Policy:
     exclude: tuple[str, ...] = ()
     jobs: int | None = None  # None uses every core.
     line_buffered: bool = False
+    schemas: tuple[Path, ...] = ()
 
     def __post_init__(self) -> None:
         check_choice("mode", self.mode, MODES)
@@ -195,7 +204,7 @@ class Policy:
     def files(self) -> list[Path]:
         """The files that a pipeline reads as it is built."""
         vectors = [Path(self.noise.vectors)] if self.noise and self.noise.vectors else []
-        return [*self.known, *self.allow, *self.recognizers, *filter(Path.exists, vectors)]
+        return [*self.known, *self.allow, *self.recognizers, *self.schemas, *filter(Path.exists, vectors)]
 
     @property
     def needs_key(self) -> bool:

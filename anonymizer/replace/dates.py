@@ -111,6 +111,8 @@ class Calendar:
 
     def shifted(self, segment: Segment, finding: Finding, days: int) -> str | None:
         value = segment.text[finding.start : finding.end]
+        if segment.stands_for:
+            return self._shifted_number(value, segment, finding, days, *segment.stands_for)
         if not (ends := self._range(value)):
             return self._shifted(value, segment, finding, days)
         first, last = (self._shifted(end, segment, finding, days) for end in ends[::2])
@@ -120,6 +122,19 @@ class Calendar:
         if sum(a != b for a, b in pairs) > 1:
             return first + ends[1] + last
         return "".join(a if a == b else a + ends[1] + b for a, b in pairs)
+
+    def _shifted_number(
+        self, value: str, segment: Segment, finding: Finding, days: int, unit: str, whole: str
+    ) -> str | None:
+        """A count of days or a part of a date stays a number, with its leading zero and its decimals."""
+        number, point, decimals = value.partition(".")
+        if unit == "days":
+            new = int(number) + days
+        elif moved := self._shifted(whole, segment, finding, days):
+            new = int(moved.split("-")[("year", "month", "day").index(unit)])
+        else:
+            return None
+        return f"{new:0{len(number) if number[0] == '0' else 1}}{point}{decimals}"
 
     def _range(self, value: str) -> tuple[str, str, str] | None:
         """ "March 3-5, 2019" as its first date, the dash and its last date."""

@@ -1,14 +1,19 @@
 """Headers, keys and sheet names, which can be identifiers too."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from anonymizer.core.documents import Segment
 from anonymizer.detect.hints import meaning_of_field, spelled_out, tidy_field_name
 from anonymizer.detect.ner.lexicon import FIRST_NAME, SURNAME, load_lexicon
 from anonymizer.formats.records import shapes
+from anonymizer.formats.records.readers import CODED, HARMLESS, read_code
 from anonymizer.language.english.fields import FIELD_WORDS
 
+_VARIABLE = re.compile(r"(?!.*\d{4})[A-Za-z_][A-Za-z0-9_]{0,63}")
+# A long number, or the sentence of a questionnaire.
+_MORE_THAN_A_NAME = re.compile(r"\d{5}|\d/\d|(?:\S+ ){6}")
 _HEADER_WORDS = frozenset(
     "id dob dod mrn ssn npi nhs zip iban url ip uuid addr tel fname lname qty amt num dt pt icd cpt bmi sku".split()
 )
@@ -39,12 +44,37 @@ def is_plain_name(name: str) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
+def _is_variable(name: str) -> bool:
+    """Such as `chol_b` or `apgarScore5`, whatever its words, unless they are a full name."""
+    words = tidy_field_name(name)
+    return bool(_VARIABLE.fullmatch(name)) and " " in words.rstrip("0123456789 ") and not shapes.names_someone(words)
+
+
+def header_segments(names: Sequence[str], line: int, *, is_known: bool = False) -> list[Segment]:
+    """Headers are schema. They change on firm evidence: a full name, an email, or several people across the top."""
+    segments = [name_segment(name, None, None, line, n) for n, name in enumerate(names, 1)]
+    doubtful = [segment for segment in segments if segment.scan and not segment.label]
+    people = [s for s in doubtful if not s.coded and not meaning_of_field(s.text) and shapes.is_evidently(s.text)]
+    lists_people = not is_known and len(people) > 1 and 3 * len(people) >= len(doubtful)
+    for segment in doubtful:
+        name = segment.text.strip()
+        if lists_people and segment in people and (not name.islower() or " " in name):
+            segment.label = "PERSON"
+        elif not (lists_people and shapes.could_be_name(name)) and not _MORE_THAN_A_NAME.search(name):
+            is_name = " " in name and name.istitle() and shapes.could_be_name(name)
+            segment.coded = not is_name and read_code(name) in (HARMLESS, CODED)
+    return segments
+
+
 def name_segment(name: str, field: str | None, record: int | None, line: int = 1, column: int = 1) -> Segment:
     segment = Segment(name, record, field, prose=False, line=line, column=column)
     if is_plain_name(name):
         segment.scan = False
-    elif "_" in name and shapes.is_evidently(name.replace("_", " ")):
+    elif "_" in name and shapes.is_evidently(spaced := name.replace("_", " ")) and shapes.is_full_name(spaced):
         segment.label = "PERSON"
+    else:
+        segment.coded = _is_variable(name)
     return segment
 
 

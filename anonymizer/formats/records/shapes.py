@@ -1,9 +1,10 @@
 """What a cell looks like, judged without the detectors, so cheaply that every cell can be asked."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import pairwise
 
-from anonymizer.core.checksums import passes_luhn
+from anonymizer.core.checksums import is_snomed_code, passes_luhn
 from anonymizer.detect.ner.lexicon import CITY, FIRST_NAME, SURNAME, load_lexicon
 from anonymizer.detect.phrases import phrase_key, region_keys
 from anonymizer.detect.text import LETTERS
@@ -44,6 +45,30 @@ SHAPES = {
     "PHONE_NUMBER": re.compile(r"(?:\+?1[ .-])?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[.-]\d{4}|\+\d[\d ()-]{8,18}"),
     "ID": re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE),
 }
+WHOLE_NUMBER = re.compile(r"[0-9]{1,18}(?:\.0)?")
+# Days since 1840, 1900, 1960 or 1970, as MUMPS, spreadsheets, SAS and R count them.
+DAY_COUNT = re.compile(r"[1-9][0-9]{4}(?:\.[0-9]+)?")
+# A time of day, or a date that stands for "never". Shifted, the latter would give the shift away.
+NO_DATE = re.compile(
+    r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
+    r"|(?:9999-?\d\d-?\d\d|(?:2099|2999|4712)-?12-?31|000[01]-0[01]-0[01]|(?:12/31|31/12)/(?:9999|2099))(?:[T ].*)?"
+)
+# A date, a link or an address of a computer, somewhere in the value.
+DATE_OR_LINK = re.compile(
+    rf"(?<![\w./-])(?:{YEAR.pattern}-\d\d-\d\d|[0-3]?\d/[0-3]?\d/\d\d|[0-3]?\d([.-])[0-3]?\d\1{YEAR.pattern}"
+    rf"|{_MONTH} \d|\d\d?(?:st|nd|rd|th)?[ -]{_MONTH}(?![a-z])|www\.|https?://|(?:\d{{1,3}}\.){{3}}\d{{1,3}}(?![.\w]))",
+    re.IGNORECASE,
+)
+_TELLING_NUMBER = re.compile(
+    r"\d{5}|\d{3}[ .-]\d{4}|\b\d+ [A-Z][a-z]+ [A-Z]|\b(?:9\d|1[01]\d)[ -]?(?:y|Y)|[Aa]ged? (?:9|1[01])\d|@"
+    r"|[a-z]\.[a-z]{2,4}(?:/|\Z)|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]\b"
+)
+_LOINC = re.compile(r"[1-9][0-9]{2,5}-[0-9]")
+_ICD = re.compile(r"[A-Z]\d\d\.\w{1,4}")
+_TITLED = re.compile(r"\b(?:Dr|Mr|Mrs|Ms|Miss|Prof)\b\.? ?[A-Z]")
+_BEFORE_NAME = frozenset("by per from with for to in at ask call".split())
+_PLACE_ENDINGS = ENGLISH.institutions | ENGLISH.legal_forms | ENGLISH.roads | ENGLISH.districts
+_MOST_WORDS_OF_A_TERM = 12
 _NAME = re.compile(r"[^\W\d_]+(?:[ ,.'’-]{1,2}[^\W\d_]+){0,5}\.?")
 _WORDS = re.compile(r"[^\W\d_]+(?:[ _/&-]{1,3}[^\W\d_]+){0,3}")
 _CODE = re.compile(r"[A-Z]{1,2}[+-]?|[A-Z]\d\d(?:\.\w{1,4})?|\d{1,5}(?:-\d)?")
@@ -104,3 +129,68 @@ def is_card(value: str) -> bool:
 
 def shape_of(value: str) -> str | None:
     return next((label for label, shape in SHAPES.items() if shape.fullmatch(value)), None)
+
+
+def is_checked_code(value: str) -> bool:
+    """A code of SNOMED CT or LOINC, by its check digit."""
+    return is_snomed_code(value) or (bool(_LOINC.fullmatch(value)) and passes_luhn(value.replace("-", "")))
+
+
+def is_clinical_code(value: str) -> bool:
+    return is_checked_code(value) or bool(_ICD.fullmatch(value))
+
+
+@cache
+def _groups_and_regions() -> frozenset[str]:
+    return region_keys() | frozenset(map(phrase_key, ENGLISH.listed("NRP")))
+
+
+def is_name_word(word: str) -> bool:
+    """A word known chiefly as the name of a person or a town."""
+    entry = load_lexicon()[word]
+    return (
+        len(word) > 2
+        and bool(entry.lists)
+        and entry.is_proper_name
+        and phrase_key(word) not in _groups_and_regions()
+    )
+
+
+def _reads_as_full_name(first: str, last: str, *, alone: bool) -> bool:
+    given, family = load_lexicon()[first], load_lexicon()[last]
+    if not given.lists & FIRST_NAME or min(len(first), len(last)) < 3:
+        return False
+    if first.istitle() and last.istitle() and (alone or is_name_word(first)):
+        return bool(family.lists & SURNAME) or (is_name_word(first) and not family.casing)
+    return is_name_word(first) and is_name_word(last)
+
+
+def is_full_name(value: str) -> bool:
+    words = _name_words(value)
+    return len(words) > 1 and could_be_name(value) and names_someone(value)
+
+
+def names_someone(value: str) -> bool:
+    """Whether a full name stands in it, or a name after a title or a word such as "by"."""
+    if _TITLED.search(value):
+        return True
+    words = [word for word in LETTERS.findall(value) if len(word) > 1]
+    alone = len(words) == 2
+    return any(
+        _reads_as_full_name(first, last, alone=alone)
+        or (f"{first}, " in value and _reads_as_full_name(last, first, alone=alone))
+        or (first.lower() in _BEFORE_NAME and is_name_word(last))
+        for first, last in pairwise(words)
+    )
+
+
+def could_identify(value: str) -> bool:
+    """Whether it holds a proper name, a street or a long number, or is a sentence."""
+    words = LETTERS.findall(value)
+    return (
+        len(words) > _MOST_WORDS_OF_A_TERM
+        or bool(_TELLING_NUMBER.search(value))
+        or any(map(is_name_word, words))
+        or (len(words) > 1 and could_be_name(value) and phrase_key(value) not in _groups_and_regions())
+        or (len(words) > 1 and value.istitle() and words[-1].lower() in _PLACE_ENDINGS)
+    )

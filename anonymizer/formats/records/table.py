@@ -9,8 +9,9 @@ from anonymizer.formats.common.fields import field_matches
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.records import shapes
 from anonymizer.formats.records.columns import Column, Columns
-from anonymizer.formats.records.field_names import name_segment
+from anonymizer.formats.records.field_names import header_segments, name_segment
 from anonymizer.formats.records.readers import reader_for
+from anonymizer.formats.records.survey import Head
 from anonymizer.policy import Policy
 
 _MOST_TITLE_ROWS = 30
@@ -103,8 +104,15 @@ class Table:
         self._by_field: dict[str, Column] = {}
         self.columns: list[Column] = []
         if not self._form:
+            if self._header:
+                names = [name.strip() for name in self._header]
+                once = sorted({name: n for n, name in reversed([*enumerate(names)]) if name}.values())
+                columns.survey([Head(prefix + names[n], names[n], self._values(n)) for n in once], prefix)
             self._widen(self.width)
         self.dropped = frozenset(n for n, column in enumerate(self.columns) if column.dropped)
+
+    def _values(self, n: int) -> list[str]:
+        return [row[n] for row in self._body if n < len(row)]
 
     def _widen(self, width: int) -> None:
         for n in range(len(self.columns), width):
@@ -113,11 +121,11 @@ class Table:
             if field in self._by_field:
                 # Still below the shared name, so that --field and the policy reach both.
                 field = f"{field}[{n + 1}]"
-            values = [row[n] for row in self._body if n < len(row)]
+            values = self._values(n)
             if name or any(values) or self._index >= 0:
                 self.columns.append(self._columns.get(field, name, values))
             else:
-                self.columns.append(self._columns.fixed(field, None))
+                self.columns.append(self._columns.fixed(field, None, reason="it is empty"))
             self._by_field[field] = self.columns[-1]
 
     def column_of(self, segment: Segment) -> Column | None:
@@ -138,7 +146,7 @@ class Table:
         if self.in_titles:
             return Document([_title(row, n, line) for n in range(len(row))])
         if row == self._header:
-            return Document([name_segment(cell, None, None, line, n + 1) for n, cell in enumerate(row)])
+            return Document(header_segments(row, line, is_known=bool(self._columns.match_at(self._prefix))))
         if len(row) < 2 and not _filled(row):
             return Document([Segment(cell, scan=False) for cell in row])
         self.record += 1
@@ -149,10 +157,12 @@ class Table:
         document = Document([])
         for n, (cell, column) in enumerate(zip(row, self.columns, strict=False), 1):
             segment = column.segment(cell, self.record, line, n)
-            segment.scan |= misaligned
+            if misaligned:
+                segment.scan, segment.coded = True, False
             document.segments.append(segment)
             if column.is_subject:
                 document.subject = cell.strip() or None
+        self._columns.relate(document.segments)
         return document
 
     def _form_row(self, row: Row, line: int) -> Document:
@@ -176,10 +186,13 @@ class Table:
     def is_form(self) -> bool:
         return self._form
 
+    def handle_each(self, rows: Iterable[Document]) -> Iterator[Handled]:
+        return self._columns.handle_each(rows, self._prefix)
+
 
 def handle_rows(documents: Iterable[Document], table: Table, job: Job) -> Iterator[Handled]:
     """The rows of a form depend on one another, so they cannot be shared among workers."""
-    return map(job.handle, documents) if table.is_form else job.handle_each(documents)
+    return map(job.handle, documents) if table.is_form else table.handle_each(documents)
 
 
 def _title(row: Row, n: int, line: int) -> Segment:

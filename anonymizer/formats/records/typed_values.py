@@ -14,6 +14,7 @@ from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
 from anonymizer.formats.records.columns import Column
 from anonymizer.policy import Policy
+from anonymizer.policy.holds import CONSTANTS
 
 _DATE_LENGTH = len("2000-01-31")
 
@@ -26,8 +27,8 @@ def date_segment(
 ) -> Segment:
     """A value of a date type, which is a date whatever its column is called. The clock time is left out of it."""
     segment = column.segment(iso if policy.keep_timestamps else iso[:_DATE_LENGTH], record, line, place)
-    if column.read:
-        segment.label, segment.scan = segment.label or "DATE_TIME", True
+    if column.read and column.holds != CONSTANTS:
+        segment.label, segment.scan, segment.coded = segment.label or "DATE_TIME", True, False
     return segment
 
 
