@@ -14,8 +14,9 @@ from anonymizer.core.extras import require
 from anonymizer.formats.common.fields import field_matches
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.records.columns import SAMPLE_ROWS, Column, Columns
-from anonymizer.formats.records.field_names import distinct_name, name_segment
+from anonymizer.formats.records.field_names import distinct_name, header_segments
 from anonymizer.formats.records.json_syntax import NUMBER
+from anonymizer.formats.records.survey import Head
 from anonymizer.formats.records.typed_values import date_segment, new_date
 
 if TYPE_CHECKING:
@@ -31,19 +32,19 @@ def _text(value: Any) -> str:
     return value.decode("utf-8", "replace") if isinstance(value, bytes) else str(value)
 
 
+def _sample(values: Any) -> list[str]:
+    first = values.take(range(min(len(values), SAMPLE_ROWS)))
+    return [_text(value) for value in first.dropna().tolist()]
+
+
 class _Values:
     """A column, or a level of the index."""
 
-    def __init__(self, values: Any, name: str, field: str, columns: Columns, job: Job) -> None:
+    def __init__(self, values: Any, head: Head, columns: Columns, job: Job) -> None:
         self._original, self._job = values, job
         self._values, self._missing = values.tolist(), values.isna().tolist()
         self._changed = False
-        sample = [
-            _text(v)
-            for v, missing in zip(self._values[:SAMPLE_ROWS], self._missing, strict=False)
-            if not missing
-        ]
-        self.column: Column = columns.get(field, name, sample)
+        self.column: Column = columns.get(*head)
 
     def segment(self, row: int) -> Segment:
         value = self._values[row]
@@ -88,7 +89,8 @@ class _Values:
 
 def _renamed(labels: Sequence[Any], job: Job) -> list[Any]:
     parts = {part: None for label in labels for part in (label if isinstance(label, tuple) else [label])}
-    segments = {part: name_segment(_text(part), None, None) for part in parts if part is not None}
+    named = [part for part in parts if part is not None]
+    segments = dict(zip(named, header_segments([*map(_text, named)], 1), strict=True))
     handled = job.handle(Document(list(segments.values())))
     taken = {segment.text.casefold() for segment in segments.values()}
     new = {part: distinct_name(handled[s].output, taken) for part, s in segments.items() if handled[s].edits}
@@ -114,13 +116,16 @@ def anonymize_frame(
     has_index = not isinstance(frame.index, pandas.RangeIndex) or frame.index.name is not None
     levels = [frame.index.get_level_values(n) for n in range(frame.index.nlevels)] if has_index else []
     labels = [*(level.name for level in levels), *frame.columns]
-    series, taken = [], set()
-    for n, values in enumerate([*levels, *(frame.iloc[:, n] for n in range(frame.shape[1]))]):
+    originals = [*levels, *(frame.iloc[:, n] for n in range(frame.shape[1]))]
+    heads, taken = [], set()
+    for n, values in enumerate(originals):
         parts = labels[n] if isinstance(labels[n], tuple) else [labels[n]]
         name = ".".join(_text(part) for part in parts if part is not None)
         field = f"{name}[{n + 1}]" if name in taken else name or "index"
         taken.add(name)
-        series.append(_Values(values, name or "index", field, columns, job))
+        heads.append(Head(field, name or "index", _sample(values)))
+    columns.survey(heads)
+    series = [_Values(values, head, columns, job) for values, head in zip(originals, heads, strict=True)]
     subjects = [
         n
         for n, values in enumerate(series)
@@ -129,10 +134,13 @@ def anonymize_frame(
     if missing := job.fields.unmatched or ([subject_field] if subject_field and not subjects else []):
         raise AnonymizerError(f"the frame has no column {job.shown_field(missing[0])}; check its name")
 
-    for row in range(len(frame)):
+    def document(row: int) -> Document:
         segments = [values.segment(row) for values in series]
-        subject = (segments[subjects[0]].text.strip() or None) if subjects else None
-        for values, segment in zip(series, job.handle(Document(segments, subject)), strict=True):
+        columns.relate(segments)
+        return Document(segments, (segments[subjects[0]].text.strip() or None) if subjects else None)
+
+    for row, handled in enumerate(columns.handle_each(map(document, range(len(frame))))):
+        for values, segment in zip(series, handled, strict=True):
             if segment.edits:
                 values.update(row, segment)
 

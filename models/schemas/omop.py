@@ -47,7 +47,9 @@ LINKS = {"subject_id": "person", "note_id": "note", "payer_plan_period_id": "pay
 def holds(table: str, column: str, kind: str) -> str:
     if VOCABULARY.fullmatch(table):
         return "constants"
-    if found := next((name for name, pattern in HOLDS.items() if re.fullmatch(pattern, f"{table}.{column}")), None):
+    if found := next(
+        (name for name, pattern in HOLDS.items() if re.fullmatch(pattern, f"{table}.{column}")), None
+    ):
         return found
     if kind.startswith("date"):
         return "DATE_TIME"
@@ -83,7 +85,9 @@ def main(checkout: Path) -> None:
         source = checkout / "inst" / "csv" / f"OMOP_CDMv{version}_Field_Level.csv"
         with source.open(encoding="cp1252", errors="replace", newline="") as file:
             for row in csv.DictReader(file):
-                tables[row["cdmTableName"].lower()].append(row | {"name": row["cdmFieldName"].strip('"').lower()})
+                tables[row["cdmTableName"].lower()].append(
+                    row | {"name": row["cdmFieldName"].strip('"').lower()}
+                )
         lines = [
             "# Written by models/schemas/omop.py from OHDSI's CommonDataModel (Apache 2.0).",
             "version = 1",

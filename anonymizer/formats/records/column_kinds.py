@@ -35,7 +35,12 @@ from anonymizer.language.base import CATEGORY, PROSE, QUANTITY
 from anonymizer.policy import Policy
 from anonymizer.policy.holds import AMOUNTS, ANSWERS, CATEGORIES, CODES, KEYS, TEXT
 
-BY_NAME, BY_BOTH, BY_VALUES, BY_DEFAULT = "its name", "its name and values", "its values", "nothing else explains it"
+BY_NAME, BY_BOTH, BY_VALUES, BY_DEFAULT = (
+    "its name",
+    "its name and values",
+    "its values",
+    "nothing else explains it",
+)
 _MAJORITY, _ENOUGH_NUMBERS = 0.7, 8
 _GENERIC_NAME = re.compile(r"(?:(?:col(?:umn)?|field|var|unnamed|[a-z]) ?)?\d*")
 _INHERITING_KEYS = frozenset({"value", "number", "text", "line", "full", "home", "work", "primary", "raw"})
@@ -135,7 +140,11 @@ def _moments(key: str, values: Sequence[str], policy: Policy) -> Judgement:
         )
 
     read = reader_for("DATE_TIME", is_moment)
-    return _labelled("DATE_TIME", BY_BOTH, read) if any(map(is_moment, values)) else Judgement(TEXT, read, BY_DEFAULT)
+    return (
+        _labelled("DATE_TIME", BY_BOTH, read)
+        if any(map(is_moment, values))
+        else Judgement(TEXT, read, BY_DEFAULT)
+    )
 
 
 def _by_label(key: str, label: str, values: Sequence[str], policy: Policy, reason: str) -> Judgement:
@@ -144,9 +153,13 @@ def _by_label(key: str, label: str, values: Sequence[str], policy: Policy, reaso
         unit = headings.unit_of_age(key)
         return _labelled(label, reason, age_reader(unit, policy) if unit else read_age)
     if label == "YEAR":
-        return _labelled(label, reason, lambda value: label if shapes.YEAR.fullmatch(value) else read_any(value))
+        return _labelled(
+            label, reason, lambda value: label if shapes.YEAR.fullmatch(value) else read_any(value)
+        )
     if label == "REGION":
-        return _labelled(label, reason, lambda value: label if shapes.is_region(value) else read_category(value))
+        return _labelled(
+            label, reason, lambda value: label if shapes.is_region(value) else read_category(value)
+        )
     if label in ("NRP", "PROFESSION") and policy.action_for(label) == "keep":
         return Judgement(label, read_category, reason)
     if label != "SECRET" and mostly(shapes.SHAPES["DATE_TIME"].fullmatch, values):
@@ -161,9 +174,9 @@ def _by_heading(key: str, values: Sequence[str], policy: Policy) -> Judgement | 
         return _labelled(label, BY_NAME, reader_for(label, has_digits(3)))
     if headings.unit_of_age(key):
         return _by_label(key, "AGE", values, policy, BY_NAME)
-    if "date" in words.split() and mostly(shapes.DAY_COUNT.fullmatch, values) and not words.endswith("to date"):
-        if noun is None and (meaning_of_field(key) or Meaning("DATE_TIME", False)).kind == "DATE_TIME":
-            return _labelled("DATE_TIME", BY_BOTH)
+    says_date = "date" in words.split() and not words.endswith("to date") and noun is None
+    if says_date and mostly(shapes.DAY_COUNT.fullmatch, values):
+        return _labelled("DATE_TIME", BY_BOTH)
     if _points_to_people(noun or words, values):
         return _labelled("ID", BY_BOTH, reader_for("ID", has_a_digit))
     kind = headings.kind_in(key)
@@ -215,7 +228,9 @@ def _by_numbers(key: str, values: Sequence[str], policy: Policy) -> Judgement | 
         return _plain(CODES, "its check digits")
     if not mostly(shapes.AMOUNT.fullmatch, values, 0.9):
         return None
-    if re.fullmatch(r"order|invoice|encounter|claim|ticket|payment|transaction", words) and mostly(str.isdecimal, values):
+    if re.fullmatch(r"order|invoice|encounter|claim|ticket|payment|transaction", words) and mostly(
+        str.isdecimal, values
+    ):
         return _keys(values, policy, BY_BOTH)
     length, count = Counter(map(len, values)).most_common(1)[0]
     # With no header to say otherwise, numbers of one length that are not round are codes.
@@ -228,8 +243,12 @@ def _by_numbers(key: str, values: Sequence[str], policy: Policy) -> Judgement | 
     ):
         label = "ADDRESS" if length == 5 else "ID"
         return _labelled(label, BY_VALUES, reader_for(label, has_four_digits))
-    varies = len(values) >= _ENOUGH_NUMBERS and len(set(map(len, values))) > 2 and count < _MAJORITY * len(values)
-    if (varies or mostly(_FRACTION_OR_DEBT.fullmatch, values, 0.3)) and not mostly(has_digits(9), values, 0.3):
+    varies = (
+        len(values) >= _ENOUGH_NUMBERS and len(set(map(len, values))) > 2 and count < _MAJORITY * len(values)
+    )
+    if (varies or mostly(_FRACTION_OR_DEBT.fullmatch, values, 0.3)) and not mostly(
+        has_digits(9), values, 0.3
+    ):
         return Judgement(AMOUNTS, READERS[ANSWERS], BY_VALUES)
     return None
 
@@ -288,10 +307,14 @@ def _unless(test: Callable[[str], object], verdict: str, otherwise: Reader) -> R
     return lambda value: verdict if test(value) else otherwise(value)
 
 
-def _refined(found: Judgement, kind: str | None, name: str, cells: Sequence[str], policy: Policy) -> Judgement:
+def _refined(
+    found: Judgement, kind: str | None, name: str, cells: Sequence[str], policy: Policy
+) -> Judgement:
     values = values_in(cells)
     if kind in NAMING and found.read not in READERS.values():
-        return found._replace(read=_unless(_blanks_among_names(cells, values).__contains__, HARMLESS, found.read))
+        return found._replace(
+            read=_unless(_blanks_among_names(cells, values).__contains__, HARMLESS, found.read)
+        )
     if kind in ("YEAR", "DATE_TIME") and speaks_of_birth(name):
         return found._replace(read=birth_year_reader(found.read, policy))
     if not found.label and speaks_of_position(name) and (not values or any(map(has_a_digit, values))):
@@ -305,7 +328,9 @@ def judge(key: str, parent: str, sample: Iterable[str], policy: Policy) -> Judge
     cells = _cells_in(sample)
     values, meaning = values_in(cells), _meaning(key, parent)
     found = None if meaning and meaning.sure else _by_heading(key, values, policy)
-    found = found or (meaning and _by_meaning(key, meaning, values, policy)) or _by_sample(key, values, policy)
+    found = (
+        found or (meaning and _by_meaning(key, meaning, values, policy)) or _by_sample(key, values, policy)
+    )
     return _refined(found, found.label or (meaning and meaning.kind), f"{parent} {key}", cells, policy)
 
 

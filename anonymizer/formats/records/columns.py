@@ -167,7 +167,9 @@ class Columns:
     def _decide(self, field: str, hint: str | None, found: Judgement, name: str = "") -> None:
         policy, rule, read = self._job.policy, self.rule_for(field), found.read
         selected = self._job.fields.selects(field)
-        column = Column(field, hint or None, read, found.label, scan_harmless=self._scan_harmless, holds=found.holds)
+        column = Column(
+            field, hint or None, read, found.label, scan_harmless=self._scan_harmless, holds=found.holds
+        )
         column.is_subject = bool(policy.subject_field and field_matches(policy.subject_field, field))
         if forced := rule.label:
             column.label, column.holds, column.read = forced, forced, lambda value: forced
@@ -196,7 +198,9 @@ class Columns:
             return f"action {column.action}"
         if column.holds in _TREATMENTS:
             return _TREATMENTS[column.holds]
-        return f"{'kept' if self._job.policy.action_for(column.holds) == 'keep' else 'hidden'} as {column.holds}"
+        return (
+            f"{'kept' if self._job.policy.action_for(column.holds) == 'keep' else 'hidden'} as {column.holds}"
+        )
 
     def relate(self, segments: Iterable[Segment]) -> None:
         """Let the cells of a row explain one another. A field that repeats is paired with its siblings in order."""

@@ -48,14 +48,20 @@ def is_plain_name(name: str) -> bool:
 def _is_variable(name: str) -> bool:
     """Such as `chol_b` or `apgarScore5`, whatever its words, unless they are a full name."""
     words = tidy_field_name(name)
-    return bool(_VARIABLE.fullmatch(name)) and " " in words.rstrip("0123456789 ") and not shapes.names_someone(words)
+    return (
+        bool(_VARIABLE.fullmatch(name))
+        and " " in words.rstrip("0123456789 ")
+        and not shapes.names_someone(words)
+    )
 
 
 def header_segments(names: Sequence[str], line: int, *, is_known: bool = False) -> list[Segment]:
     """Headers are schema. They change on firm evidence: a full name, an email, or several people across the top."""
     segments = [name_segment(name, None, None, line, n) for n, name in enumerate(names, 1)]
     doubtful = [segment for segment in segments if segment.scan and not segment.label]
-    people = [s for s in doubtful if not s.coded and not meaning_of_field(s.text) and shapes.is_evidently(s.text)]
+    people = [
+        s for s in doubtful if not s.coded and not meaning_of_field(s.text) and shapes.is_evidently(s.text)
+    ]
     lists_people = not is_known and len(people) > 1 and 3 * len(people) >= len(doubtful)
     for segment in doubtful:
         name = segment.text.strip()
@@ -71,7 +77,9 @@ def name_segment(name: str, field: str | None, record: int | None, line: int = 1
     segment = Segment(name, record, field, prose=False, line=line, column=column)
     if is_plain_name(name):
         segment.scan = False
-    elif "_" in name and shapes.is_evidently(spaced := name.replace("_", " ")) and shapes.is_full_name(spaced):
+    elif (
+        "_" in name and shapes.is_evidently(spaced := name.replace("_", " ")) and shapes.is_full_name(spaced)
+    ):
         segment.label = "PERSON"
     else:
         segment.coded = _is_variable(name)

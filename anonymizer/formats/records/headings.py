@@ -14,7 +14,9 @@ _THING = (
     r"|brand|concept|vocabulary|code|unit|currency|language|country|colou?r|size|material|ingredient|drug|metric)"
 )
 # Their names and codes are terms, but their ids may number one patient's events.
-_MEASURED = r"(?:test|analyte|assay|panel|component|organism|antibiotic|vaccine|medication|med|substance|generic)"
+_MEASURED = (
+    r"(?:test|analyte|assay|panel|component|organism|antibiotic|vaccine|medication|med|substance|generic)"
+)
 _CLINICAL = (
     r"(?:diagnos[ie]s|diag|dx|condition|problem|procedure|proc|px|allergen|allergy|reaction|observation|finding"
     r"|symptom|reason|cause|specialt?i?t?y|modality|body ?site|route|form|rx|lab|result|event|service)"
@@ -68,8 +70,14 @@ def _taken_apart(word: str) -> list[str]:
     if not ending or (load_lexicon()[word].casing and not meaning_of_field(" ".join(ending.groups()))):
         return [word]
     # "valid" and "covid" end in no id.
-    is_word = ending[2] == "id" and not load_lexicon()[ending[1]].is_ordinary_word and ending[1][-1] in "aeiouvl"
-    return [word] if is_word or word in ("rapid", "lipid", "liquid", "acid") else [*_taken_apart(ending[1]), ending[2]]
+    is_word = (
+        ending[2] == "id" and not load_lexicon()[ending[1]].is_ordinary_word and ending[1][-1] in "aeiouvl"
+    )
+    return (
+        [word]
+        if is_word or word in ("rapid", "lipid", "liquid", "acid")
+        else [*_taken_apart(ending[1]), ending[2]]
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -88,7 +88,9 @@ def _split(edits: Sequence[Edit], starts: dict[Segment, int]) -> dict[Segment, H
             low, high = max(edit.start, start) - start, min(edit.end, end) - start
             if low < high:
                 new, placed = edit.replacement if placed < n else "", n
-                own.append(dataclasses.replace(edit, start=low, end=high, replacement=new, output_start=low + growth))
+                own.append(
+                    dataclasses.replace(edit, start=low, end=high, replacement=new, output_start=low + growth)
+                )
                 growth += len(new) - (high - low)
             if edit.end > end:
                 break

@@ -13,8 +13,9 @@ from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.zip_container import read_whole
 from anonymizer.formats.records.arrow_leaves import Leaf, leaves, pa, rebuilt
 from anonymizer.formats.records.columns import SAMPLE_ROWS, Column, Columns
-from anonymizer.formats.records.field_names import distinct_name, name_segment
+from anonymizer.formats.records.field_names import distinct_name, header_segments, name_segment
 from anonymizer.formats.records.json_syntax import NUMBER
+from anonymizer.formats.records.survey import Head
 from anonymizer.formats.records.typed_values import date_segment, new_date
 
 pq = require("pyarrow.parquet", "parquet")
@@ -42,6 +43,18 @@ def _holds_required_value(field: Any) -> bool:
     if kind.num_fields:
         return any(_holds_required_value(kind.field(n)) for n in range(kind.num_fields))
     return not field.nullable and not _is_text(kind)
+
+
+def _texts(values: Any) -> list[str | None] | None:
+    """None for binary data that is not text."""
+    if pa.types.is_fixed_size_binary(values.type):
+        return [value and value.hex() for value in values.to_pylist()]
+    if pa.types.is_timestamp(values.type):
+        values = values.cast(pa.timestamp(values.type.unit))
+    try:
+        return values.cast(pa.large_string()).to_pylist()  # type: ignore[no-any-return]
+    except (pa.ArrowException, UnicodeDecodeError):
+        return None
 
 
 class _Cells:
@@ -88,23 +101,16 @@ class _Cells:
 
     def _as_text(self, columns: Columns) -> list[str | None]:
         values, path = self.leaf.values, self.leaf.path
-        if pa.types.is_fixed_size_binary(values.type):
-            return [value and value.hex() for value in values.to_pylist()]
-        if pa.types.is_timestamp(values.type):
-            values = values.cast(pa.timestamp(values.type.unit))
-        try:
-            return values.cast(pa.large_string()).to_pylist()  # type: ignore[no-any-return]
-        except (pa.ArrowException, UnicodeDecodeError):
-            if (
-                not self._job.fields.selects(path)
-                or columns.drops(path)
-                or columns.rule_for(path).action == "keep"
-            ):
-                return [None] * len(values)
-            name = self._job.shown_field(path)
-            raise InputError(
-                f"the column {name} holds binary data, which cannot be scanned; {_REMEDY}"
-            ) from None
+        if (texts := _texts(values)) is not None:
+            return texts
+        if (
+            not self._job.fields.selects(path)
+            or columns.drops(path)
+            or columns.rule_for(path).action == "keep"
+        ):
+            return [None] * len(values)
+        name = self._job.shown_field(path)
+        raise InputError(f"the column {name} holds binary data, which cannot be scanned; {_REMEDY}")
 
     def output(self, results: Mapping[Segment, HandledSegment]) -> Any:
         values = self.leaf.values
@@ -186,7 +192,7 @@ class _Schema:
         self._reshaped = bool(self._new_names)
 
     def _read_field(self, field: Any) -> None:
-        self._names.setdefault(field.name, name_segment(field.name, None, None))
+        self._names.setdefault(field.name, header_segments([field.name], 1)[0])
         self._read_notes(field.metadata or {})
         for n in range(field.type.num_fields):
             self._read_field(field.type.field(n))
@@ -260,8 +266,20 @@ class ArrowRows:
         """The schema is written first, so a required column is read ahead for values that may have to go."""
         names = [field.name for field in self._file.schema_arrow if _holds_required_value(field)]
         for group in range(self._file.num_row_groups if names and self._rewriting else 0):
+            if self.columns.needs_survey("") and (first := next(self._batches(group), None)):
+                self._survey(first)
             for batch in self._batches(group, names):
                 self._schema.nullable |= {c.leaf.path for c in self._read(batch)[2] if c.may_be_nulled}
+
+    def _survey(self, batch: Any) -> None:
+        siblings: dict[tuple[str, str], list[Head]] = {("", ""): []}
+        for field, array in zip(batch.schema, batch.slice(0, SAMPLE_ROWS).columns, strict=True):
+            for leaf in leaves(pa.concat_arrays([array]), range(len(array)), field.name, field.name):
+                if not leaf.is_key and leaf.places is None and leaf.path.endswith(leaf.key):
+                    head = Head(leaf.path, leaf.key, [text for text in _texts(leaf.values) or () if text])
+                    siblings.setdefault((leaf.path.removesuffix(leaf.key), leaf.above), []).append(head)
+        for (prefix, above), heads in siblings.items():
+            self.columns.survey(heads, prefix, above)
 
     def _read(self, batch: Any) -> tuple[list[Document], list[Any], list[_Cells]]:
         documents = [Document([]) for _ in range(batch.num_rows)]
@@ -276,12 +294,16 @@ class ArrowRows:
 
     def handle(self, batch: Any, *, scan: bool = True) -> Any:
         """Without `scan`, the result only shows the columns of the output, and must not be written."""
+        if self.columns.needs_survey(""):
+            self._survey(batch)
         documents, arrays, cells = self._read(batch)
+        for document in documents:
+            self.columns.relate(document.segments)
         if self._record == 1:
             self._schema.nullable |= {c.leaf.path for c in cells if c.may_be_nulled}
         self._record += batch.num_rows
         results: dict[Segment, HandledSegment] = {}
-        for handled in self._job.handle_each(documents) if scan else map(Handled.unchanged, documents):
+        for handled in self.columns.handle_each(documents) if scan else map(Handled.unchanged, documents):
             results |= handled.results
         if not self._rewriting:
             return None

@@ -150,7 +150,9 @@ _FITS: dict[str, Callable[[str], object]] = {
 def _is_placeholder(label: str, value: str) -> bool:
     if label == "SECRET":
         return bool(shapes.NO_SECRET.fullmatch(value))
-    if (label in ID_LABELS and value in _NO_KEY) or (label == "DATE_TIME" and shapes.NO_DATE.fullmatch(value)):
+    if (label in ID_LABELS and value in _NO_KEY) or (
+        label == "DATE_TIME" and shapes.NO_DATE.fullmatch(value)
+    ):
         return True
     return bool(shapes.PLACEHOLDER.fullmatch(value)) and not (label in NAMING and value in shapes.ALSO_A_NAME)
 

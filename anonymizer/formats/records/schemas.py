@@ -96,7 +96,9 @@ def _own(path: Path, modified: int) -> Schema:
 
 def schemas_of(policy: Policy) -> list[Schema]:
     """The user's own come first, and so win."""
-    return [_own(path, path.stat().st_mtime_ns if path.exists() else 0) for path in policy.schemas] + _bundled()
+    return [
+        _own(path, path.stat().st_mtime_ns if path.exists() else 0) for path in policy.schemas
+    ] + _bundled()
 
 
 _plain = lru_cache(maxsize=4096)(plain)

@@ -10,7 +10,7 @@ from anonymizer.formats.records import headings, shapes
 from anonymizer.formats.records.column_kinds import BY_NAME, Judgement, judge, judged_as, mostly, values_in
 from anonymizer.formats.records.keys import label_of_key
 from anonymizer.formats.records.note_lines import LINE_NAME, NoteLines, cut_width
-from anonymizer.formats.records.readers import reader_for
+from anonymizer.formats.records.readers import has_digits, reader_for
 from anonymizer.formats.records.schemas import Match, recognize, schemas_of
 from anonymizer.formats.records.ties import Answers, Tie, date_parts
 from anonymizer.language.base import PROSE
@@ -45,7 +45,9 @@ class Survey:
 
 def survey(heads: Sequence[Head], title: str, parent: str, policy: Policy) -> Survey:
     """`title` is the table's name, and `parent` the key above nested records."""
-    heads = [head._replace(sample=[value for cell in head.sample if (value := cell.strip())]) for head in heads]
+    heads = [
+        head._replace(sample=[value for cell in head.sample if (value := cell.strip())]) for head in heads
+    ]
     match = recognize([head.name for head in heads], schemas_of(policy))
     known = {h.field: _by_schema(h, match, policy) for h in heads if match and h.name in match.holds}
     judgements = {h.field: known.get(h.field) or judge(h.name, parent, h.sample, policy) for h in heads}
@@ -63,6 +65,9 @@ def _by_schema(head: Head, match: Match, policy: Policy) -> Judgement:
     if holds == KEYS and policy.needs_key:
         # Every key of a schema gets a fake, since some columns hold the keys of several tables.
         return Judgement(KEYS, reader_for("ID"), match.title, "ID")
+    values = values_in(head.sample)
+    if holds == CATEGORIES and len(set(values)) > len(values) / 2 and mostly(has_digits(5), values):
+        return judged_as("ID", head.name, head.sample, policy, "its values are a site's own numbers")
     return judged_as(holds, head.name, head.sample, policy, match.title)
 
 
@@ -71,14 +76,22 @@ def _noun(heads: Sequence[Head], title: str, judgements: dict[str, Judgement]) -
     nouns = [headings.keyed_noun(head.name) for head in heads]
     if nouns and nouns[0] and "" not in nouns and len(set(heads[0].sample)) == len(heads[0].sample):
         return nouns[0]
-    named = re.sub(r"\A(?:tbl|dim|dbo|public) | (?:export|data|table|list)\Z", "", re.sub(r" \d+", "", headings.words_of(title)))
+    named = re.sub(
+        r"\A(?:tbl|dim|dbo|public) | (?:export|data|table|list)\Z",
+        "",
+        re.sub(r" \d+", "", headings.words_of(title)),
+    )
     named = headings.singular(named).replace("people", "person")
     if (headings.is_thing(named) and named != "item") or label_of_key(named):
         return named
     owners = any(noun and label_of_key(noun) for noun in nouns)
     if not owners and any(_describes_a_person(head.name) for head in heads):
         return "person"
-    things = (headings.words_of(head.name).rpartition(" ")[0] for head in heads if judgements[head.field].holds == TERMS)
+    things = (
+        headings.words_of(head.name).rpartition(" ")[0]
+        for head in heads
+        if judgements[head.field].holds == TERMS
+    )
     return "" if any(nouns) else next(things, "")
 
 
@@ -88,7 +101,9 @@ def _describes_a_person(name: str) -> bool:
     return bool(is_own_name) or label == "US_SSN" or (label == "DATE_TIME" and speaks_of_birth(name))
 
 
-def _read_with_noun(heads: Sequence[Head], noun: str, judgements: dict[str, Judgement], policy: Policy) -> None:
+def _read_with_noun(
+    heads: Sequence[Head], noun: str, judgements: dict[str, Judgement], policy: Policy
+) -> None:
     """A bare `id` or `name` is that of whatever the table lists."""
     has_people = any(j.label in _OF_PEOPLE and j.reason == BY_NAME for j in judgements.values())
     is_catalogue = headings.is_thing(noun) and not has_people
@@ -99,21 +114,34 @@ def _read_with_noun(heads: Sequence[Head], noun: str, judgements: dict[str, Judg
         if is_own and is_catalogue:
             judgements[head.field] = judge(f"{noun} id", "", head.sample, policy)
         elif is_own and policy.needs_key and (label := label_of_key(noun)):
-            judgements[head.field] = Judgement(KEYS, reader_for(label), f"the key of each {noun.split()[-1]}", label)
+            judgements[head.field] = Judgement(
+                KEYS, reader_for(label), f"the key of each {noun.split()[-1]}", label
+            )
         elif is_own and words == "parent id" and not any(_describes_a_person(h.name) for h in heads):
-            judgements[head.field] = judged_as(KEYS, head.name, head.sample, policy, "it points to a row of this table")
-        elif is_catalogue and words in ("name", "title", "label") and not mostly(shapes.is_full_name, values, 0.3):
+            judgements[head.field] = judged_as(
+                KEYS, head.name, head.sample, policy, "it points to a row of this table"
+            )
+        elif (
+            is_catalogue
+            and words in ("name", "title", "label")
+            and not mostly(shapes.is_full_name, values, 0.3)
+        ):
             holds = TERMS if len(values) >= _ENOUGH_NAMES else CODES
-            judgements[head.field] = judged_as(holds, head.name, head.sample, policy, "the table is a catalogue")
+            judgements[head.field] = judged_as(
+                holds, head.name, head.sample, policy, "the table is a catalogue"
+            )
 
 
 def _read_descriptions(
     others: Sequence[Head], heads: Sequence[Head], judgements: dict[str, Judgement], policy: Policy
 ) -> None:
     """Beside a code, a description is that code's term if the code is a clinical one, or if the two go together."""
-    codes = [values_in(head.sample) for head in heads if judgements[head.field].holds == CODES and head.sample]
+    codes = [
+        values_in(head.sample) for head in heads if judgements[head.field].holds == CODES and head.sample
+    ]
     is_clinical = any(mostly(shapes.is_clinical_code, values, 0.5) for values in codes) or any(
-        re.match(r"(?:.+ )?(?:icd|cpt|drg|ndc|loinc|snomed)\b", headings.words_of(head.name)) for head in heads
+        re.match(r"(?:.+ )?(?:icd|cpt|drg|ndc|loinc|snomed)\b", headings.words_of(head.name))
+        for head in heads
     )
     most_codes = max((len(set(values)) for values in codes), default=0)
     for head in others if codes else ():
@@ -122,14 +150,20 @@ def _read_descriptions(
             continue
         repeats = distinct <= min(most_codes, 0.8 * len(head.sample))
         if (is_clinical or repeats) and not words.endswith("name"):
-            judgements[head.field] = judged_as(CATEGORIES, head.name, head.sample, policy, "it describes a code")
+            judgements[head.field] = judged_as(
+                CATEGORIES, head.name, head.sample, policy, "it describes a code"
+            )
 
 
 def _answers(
     heads: Sequence[Head], match: Match | None, judgements: dict[str, Judgement], policy: Policy
 ) -> Answers | None:
     words = {head.field: headings.words_of(head.name) for head in heads}
-    answers = [head for head in heads if judgements[head.field].holds == ANSWERS or headings.kind_in(head.name) == ANSWERS]
+    answers = [
+        head
+        for head in heads
+        if judgements[head.field].holds == ANSWERS or headings.kind_in(head.name) == ANSWERS
+    ]
     if match and match.questions:
         questions = tuple(head.field for head in heads if head.name in match.questions)
     else:
@@ -140,7 +174,9 @@ def _answers(
     is_coded = unit or any(judgements[field].holds in (CODES, TERMS) for field in questions)
     for head in answers:
         if is_coded and judgements[head.field].holds in (TEXT, CATEGORIES, AMOUNTS):
-            judgements[head.field] = judged_as(ANSWERS, head.name, head.sample, policy, "a code says what each is")
+            judgements[head.field] = judged_as(
+                ANSWERS, head.name, head.sample, policy, "a code says what each is"
+            )
     return Answers(tuple(head.field for head in answers), questions, unit)
 
 

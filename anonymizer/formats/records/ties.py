@@ -94,9 +94,10 @@ def date_parts(columns: Sequence[tuple[str, str, Sequence[str]]], parent: str) -
         words = " ".join(_SHORT_FORMS.get(word, word) for word in words).split()
         units = [_UNITS[word] for word in words if word in _UNITS and (len(word) > 1 or len(words) == 1)]
         stem = " ".join(word for word in words if word not in _UNITS)
-        if len(units) < 2 and _could_be(unit := units[0] if units else "date", sample):
-            if units or any(map(shapes.SHAPES["DATE_TIME"].fullmatch, sample[:5])):
-                groups[stem].setdefault(unit, field)
+        if len(units) == 1 and _could_be(units[0], sample):
+            groups[stem].setdefault(units[0], field)
+        elif not units and any(map(shapes.SHAPES["DATE_TIME"].fullmatch, sample[:5])):
+            groups[stem].setdefault("date", field)
     for stem, fields in groups.items():
         is_lifetime = re.search("birth|death|born|do[bd]", f"{parent.lower()} {stem}")
         if {"year", "month", "day"} <= fields.keys() or (
