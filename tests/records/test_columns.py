@@ -98,13 +98,13 @@ def test_a_counter_shelters_no_real_id(column):
     assert column("id", *counts, "4417023", "P4418", "2501") == [*counts, "ID", "ID", "2501"]
 
 
-def test_a_real_id_in_a_required_parquet_counter_is_refused(rewrite, package):
+def test_a_real_id_in_a_required_parquet_counter_goes(rewrite, package):
     arrow, parquet = package("pyarrow"), package("pyarrow.parquet")
     counts, sink = list(range(1, 201)), io.BytesIO()
     schema = arrow.schema([arrow.field("id", arrow.int64(), nullable=False)])
     parquet.write_table(arrow.table({"id": [*counts, 4417023]}, schema), sink)
-    result = rewrite("t.parquet", sink.getvalue(), status=2)
-    assert "give it a label in the policy" in result.stderr and not result.data
+    result = rewrite("t.parquet", sink.getvalue())
+    assert parquet.read_table(io.BytesIO(result.data))["id"].to_pylist() == [*counts, None]
 
 
 def test_run_together_headers_are_no_names(rewrite):
