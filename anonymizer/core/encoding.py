@@ -41,6 +41,7 @@ _STRAY = re.compile("[\udc80-\udcff]")
 _STRAYS_READ_AS = {
     0xDC00 + byte: chr(byte) if 0xC0 <= byte < 0xFE else "\u2060" for byte in range(0x80, 0x100)
 }
+_NOT_TEXT = re.compile(rb"[\x01-\x08\x0e-\x19]")
 _CONTROL = re.compile(r"[\x02\x03\x05\x06\x10-\x19]")
 _LINE_FEED = re.compile(r"(\n)")
 # A carriage return that ends a chunk waits, since its line feed may begin the next.
@@ -109,7 +110,7 @@ def choose_encoding(data: bytes, decoding: Decoding = UNTOLD, declared: str | No
     ]
     found = chardet.detect(evidence, include_encodings=possible, prefer_superset=True)["encoding"]
     if found is None:
-        raise InputError(_NULS if b"\0" in data else _BINARY)
+        raise InputError(_BINARY if _NOT_TEXT.search(data) else _NULS)
     if (name := codecs.lookup(found).name) != "utf-8" and candidates is not _WESTERN:
         decoding.inferred(found)
     return Encoding(name, is_inferred=True)

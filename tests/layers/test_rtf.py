@@ -70,3 +70,18 @@ def test_the_output_opens_in_libreoffice(cli, run, need, tmp_path):
     subprocess.run([office, profile, *arguments], check=True, capture_output=True, timeout=120)
     assert Path("out.txt").read_text("utf-8-sig").startswith("Café\n[PERSON_enc1_")
     assert Path("back.txt").read_text("utf-8-sig").split() == ["Café", "Renée", "Ibáñez"]
+
+
+def test_a_note_that_was_cut_into_rows(run):
+    rows = [
+        "n,note",
+        r"1,{\rtf1\ansi{ \fonttbl{\f0 O'Dwyer;}}{\b Ask O'Dw}yer",
+        r"2,\par Ren\'e9e Ib\'e1\'f1ez}\par}",
+    ]
+    output = run("\n".join(rows), name="a.csv").stdout.splitlines()
+    assert output[1].endswith(r"O'Dwyer;}}{\b Ask [PERSON_1]}") and output[2] == r"2,\par [PERSON_1]}\par}"
+
+
+def test_text_that_only_speaks_of_rtf_keeps_its_lines(run):
+    text = "It begins with {\\rtf1, says\nO'Dwyer\ntoday."
+    assert run(text).stdout == text.replace("O'Dwyer", "[PERSON_1]")

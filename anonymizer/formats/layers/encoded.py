@@ -6,7 +6,7 @@ import mimetypes
 import re
 from collections.abc import Callable
 
-from anonymizer.core.encoding import MARKS, decode
+from anonymizer.core.encoding import MARKS, UNICODE, decode
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.openings import MAIL
 from anonymizer.formats.layers.escapes import WEB_ADDRESS
@@ -81,8 +81,8 @@ def _piece(
     blob = "".join(lines)
     signs = b"-_" if "-" in blob or "_" in blob else b"+/"
     try:
-        bare = blob.rstrip("=")
-        data = base64.b64decode(bare + "=" * (-len(bare) % 4), signs, validate=True)
+        padded = blob if blob.endswith("=") else blob + "=" * (-len(blob) % 4)
+        data = base64.b64decode(padded, signs, validate=True)
     except binascii.Error:
         if media_type is None:
             return None
@@ -93,9 +93,9 @@ def _piece(
         spelt = spelt.rstrip("=") if len(blob) % 4 else spelt
         return line_end.join(re.findall(f".{{1,{len(lines[0])}}}", spelt)) if lines[1:] else spelt
 
-    is_file = _FILE.match(data) or UNREADABLE.match(data)
+    is_file = bool(_FILE.match(data) or UNREADABLE.match(data))
     if not is_file and (read := _as_text(data)):
-        is_file = _OWN_FORMAT.match(read[0]) or (media_type and re.search("csv|tab-|xml", media_type))
+        is_file = bool(_OWN_FORMAT.match(read[0]) or re.search("csv|tab-|xml", media_type or ""))
         if not is_file:
             could_be_token = len(blob) <= _LONGEST_TOKEN and media_type is None
             return Sealed(start, end, read[0], _in(read[1], encode), could_be_token=could_be_token)
@@ -106,7 +106,7 @@ def _piece(
 
 
 def _as_text(data: bytes) -> tuple[str, str] | None:
-    """Random bytes are valid in most code pages, so text in one must show by its spaces."""
+    """Random bytes are valid in most code pages, so text in one must show by its words."""
     is_wide = data.startswith(tuple(MARKS)) or _WIDE.match(data)
     if not is_wide and _CONTROL.search(data):
         return None
@@ -114,6 +114,8 @@ def _as_text(data: bytes) -> tuple[str, str] | None:
     try:
         text, encoding = decode(data, declared=None if is_wide or has_words else "utf-8")
     except InputError:
+        return None
+    if encoding not in ("ascii", *UNICODE) and len(re.findall(r"[\w\s]", text)) < 0.85 * len(text):
         return None
     return text, "utf-8" if encoding == "ascii" else encoding
 

@@ -98,7 +98,8 @@ def _in_words(
     text: str, words: Iterator[re.Match[str]], read: Callable[[re.Match[str]], list[Run]]
 ) -> list[Piece]:
     """Only a replacement that begins in one of these words is escaped."""
-    runs, position = [], 0
+    runs: list[Run] = []
+    position = 0
     for word in words:
         decoded = read(word)
         if any(run.whole for run in decoded):

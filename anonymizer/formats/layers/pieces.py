@@ -55,7 +55,8 @@ Piece = Passage | Sealed | Packed
 
 def around(text: str, holes: Iterable[tuple[int, int]]) -> Passage:
     """The text without these stretches, which are in order and apart."""
-    runs, position = [], 0
+    runs: list[Run] = []
+    position = 0
     for start, end in holes:
         runs += Run(position, start, text[position:start]), Run(start, end, STAND_IN, None)
         position = end

@@ -14,8 +14,11 @@ from anonymizer.formats.layers.rtf_destinations import Destination
 _OPENING = "{\\rtf"
 _TOKEN = re.compile(
     r"(?P<text>[^\\{}\r\n]++)|\\(?P<word>[a-zA-Z]++)(?P<number>-?\d{1,10})? ?|\\'(?P<byte>[\da-fA-F]{2})"
-    r"|\\(?P<symbol>.)|(?P<open>\{)|(?P<close>\})|[\r\n]++|\\",
+    r"|\\(?P<symbol>.)|(?P<open>\{)|(?P<close>\})|(?P<line_end>[\r\n]++)|\\",
     re.DOTALL,
+)
+_TELLING_WORD = re.compile(
+    r"(?<!\\)\\(?:pard?|tab|plain|[bi]0|ulnone|ltrch|(?:fs|cf|f|lang)\d+)(?![a-zA-Z\d.:/_-])"
 )
 _DATA = re.compile(r"(?P<text>[^\\{}]++)")
 _NEXT_BYTE = re.compile(r"[\r\n]*+(?:\\'([\da-fA-F]{2})|\\[\\{}]|[ -\[\]-z|~])")
@@ -52,13 +55,30 @@ def codec_for(code_page: int) -> str:
 
 
 def rich_text(text: str) -> list[Piece]:
+    if "\\" not in text:
+        return []
     pieces: list[Piece] = []
     holes: list[tuple[int, int]] = []
     while (start := text.find(_OPENING, holes[-1][1] if holes else 0)) >= 0:
         reader = _Reader(text)
-        holes.append((start, reader.read(start)))
+        holes.append((start, reader.read(start + 1, len(text))))
+        if reader.is_cut_short:
+            reader = _Reader(text, is_part=True)
+            reader.read(start + 1, len(text))
         pieces += reader.pieces
-    return [around(text, holes), *pieces] if holes else []
+    return [around(text, holes), *pieces] if holes else _parts(text)
+
+
+def _parts(text: str) -> list[Piece]:
+    """Hospital systems cut a long note into rows, and only the first begins as RTF does."""
+    if len(_TELLING_WORD.findall(text)) < 2:
+        return []
+    pieces: list[Piece] = []
+    holes = [line.span() for line in re.finditer(r"[^\r\n]+", text) if _TELLING_WORD.search(line[0])]
+    for start, end in holes:
+        (reader := _Reader(text, is_part=True)).read(start, end)
+        pieces += reader.pieces
+    return [around(text, holes), *pieces]
 
 
 @functools.cache
@@ -86,6 +106,8 @@ class _Group:
 @dataclass(repr=False)
 class _Reader:
     text: str
+    is_part: bool = False  # True where it may not be RTF throughout, so that a line end must part words.
+    is_cut_short: bool = False
     pieces: list[Piece] = field(default_factory=list)
     _groups: list[_Group] = field(default_factory=list)
     _fonts: dict[int | None, int] = field(default_factory=dict)
@@ -93,16 +115,18 @@ class _Reader:
     _default_font: int | None = None
     _open_word_end: int = -1
 
-    def read(self, position: int) -> int:
-        """Read one document, and say where it ends. One that was cut short ends with the text."""
+    def read(self, position: int, end: int) -> int:
+        """Read from inside a document's first brace, and say where it ends."""
         body = Destination("body", position)
         self._groups.append(_Group(body))
-        position += 1
-        while self._groups and position < len(self.text):
+        while self._groups and position < end:
             holds_data = self._groups[-1].destination.name in destinations.DATA
-            token = (holds_data and _DATA.match(self.text, position)) or _TOKEN.match(self.text, position)
+            token = (holds_data and _DATA.match(self.text, position, end)) or _TOKEN.match(
+                self.text, position, end
+            )
             assert token
             position = self._take(token)
+        self.is_cut_short = bool(self._groups)
         while self._groups:
             self._close(position)
         self.pieces.insert(0, Passage(parted(body.runs)))
@@ -118,11 +142,13 @@ class _Reader:
             self._groups.append(replace(group, is_new=True, is_starred=False))
             if inner := destinations.LISTS.get(group.destination.name):
                 self._groups[-1].destination = Destination(inner, end)
-        elif kind == "close":
+        elif kind == "close" and not (self.is_part and len(self._groups) == 1):
             self._close(token.start())
+        elif kind == "line_end":
+            group.destination.runs += [Run(token.start(), end, "\n", None)] * self.is_part
         elif kind == "symbol" and token["symbol"] == "*":
             group.is_starred = True
-        elif kind:
+        elif kind in ("word", "number", "symbol"):
             end = self._control(token, group)
             group.is_new = False
         return end
@@ -166,7 +192,7 @@ class _Reader:
             self._add(start, start + 1, text[0])
             start, text, after_word = start + 1, text[1:], False
         group.destination.runs.append(Run(start, end, text, _escape(group.fallbacks, after_word), whole))
-        group.is_new = False
+        group.is_new = group.is_new and text.isspace()
 
     def _unicode(self, token: re.Match[str], unit: int) -> int:
         group, start, end, character = self._groups[-1], token.start(), token.end(), chr(unit)

@@ -56,7 +56,7 @@ class Destination:
         if name in DATA:
             yield from (self._data(run) for run in self.runs if run.text.strip() and run.escape)
         elif name in _TIMES:
-            if time := _TIME.search(source, self.start, end):
+            if time := _TIME.search(source, self.start, min(end, self.start + 200)):
                 day = f"{time[1]}-{time[2]:0>2}-{time[3]:0>2}"
                 yield Sealed(*time.span(), day, _as_time, {"label": "DATE_TIME", "prose": False})
         elif name == "atndate":

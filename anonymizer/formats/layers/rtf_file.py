@@ -32,7 +32,8 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
 
 def _without_binary(data: bytes) -> bytes:
     """Raw bytes of a picture or object are spelt in hexadecimal, which means the same."""
-    parts, position, searched = [], 0, 0
+    parts: list[bytes] = []
+    position = searched = 0
     while found := _BINARY.search(data, searched):
         searched = found.end()
         if found[1]:
