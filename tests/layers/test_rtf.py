@@ -32,6 +32,7 @@ FONTS = (
             r"{\info{\author [PERSON_1]}{\*\company [ORGANIZATION_1]}{\creatim}{\nofpages1}}",
         ),
         (r"{\*\revtbl {Unknown;}{vex;}}", r"{\*\revtbl {Unknown;}{[PERSON_1];}}"),
+        (r"{\revised\revdttm1203912 O'Dwyer}", r"{\revised\revdttm0 [PERSON_1]}"),
         (r"{\*\datastore 4f274477796572}", r"{\*\datastore }"),
     ],
 )

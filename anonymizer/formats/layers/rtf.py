@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from anonymizer.core.encoding import codec_name
 from anonymizer.formats.common.runs import Escape, Run, parted
 from anonymizer.formats.layers import rtf_destinations as destinations
-from anonymizer.formats.layers.pieces import Passage, Piece, around
+from anonymizer.formats.layers.pieces import Passage, Piece, Sealed, around
 from anonymizer.formats.layers.rtf_destinations import Destination
 
 _OPENING = "{\\rtf"
@@ -46,6 +46,7 @@ _CHARACTERS |= {
 # The code page of each \fcharset, from the specification's table.
 _CODE_PAGES = {128: 932, 129: 949, 130: 1361, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258, 177: 1255}
 _CODE_PAGES |= {178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250, 254: 437, 255: 850, 77: 10000}
+_PACKED_TIMES = frozenset({"revdttm", "revdttmdel", "crdate", "prdate", "srdate", "trdate", "pnrdate"})
 _CHARACTER_SETS = {"mac": 10000, "pc": 437, "pca": 850}
 _MAC = 10000
 
@@ -167,6 +168,8 @@ class _Reader:
             return token.end()
         if word in _BREAKS:
             group.destination.runs.append(Run(*token.span(), _BREAKS[word], None))
+        elif word in _PACKED_TIMES and number:
+            self.pieces.append(Sealed(*token.span("number"), "", lambda _: "0", unwanted=True))
         elif word == "uc":
             group.fallbacks = min(max(number, 0), 4)
         elif word in ("f", "plain"):
