@@ -19,7 +19,9 @@ from models.ner.templates import read_templates
 from models.ner.variation import Change, Variation
 
 # Percent of a language's pieces. English templates hold logs, code and forms, which read alike in any language.
-ENGLISH_TEMPLATES = 9
+ENGLISH_TEMPLATES = 12
+# These few templates are nearly all slots, so they bear being read often.
+PLAIN_WORDS = 10
 # The share of windows that mining keeps though the model reads them well.
 _EASY_WRITTEN, _EASY_PUBLIC = 0.25, 0.35
 _SWAP_SHARE = 0.2
@@ -76,15 +78,17 @@ class LocalMixture(Mixture):
         self._labelled = {corpus: list(reader.read(corpus)) for corpus in CORPORA[language]}
 
     def draw(self, pieces: int) -> list[Example]:
-        shares = CORPORA[self._language]
+        shares, percent = CORPORA[self._language], pieces / 100
+        own, english = (read_templates(MODELS / "documents" / folder) for folder in (self._language, ""))
+        rest = 100 - PLAIN_WORDS - ENGLISH_TEMPLATES - sum(shares.values())
         drawn = []
-        for folder, percent in (
-            (self._language, 100 - ENGLISH_TEMPLATES - sum(shares.values())),
-            ("", ENGLISH_TEMPLATES),
+        for genres, share in (
+            ([own.pop("plain_words")], PLAIN_WORDS),
+            (own.values(), rest),
+            (english.values(), ENGLISH_TEMPLATES),
         ):
-            genres = read_templates(MODELS / "documents" / folder)
-            templates = [template for genre in genres.values() for template in genre]
-            drawn += self._take(templates, self._filled, pieces * percent / 100, _EASY_WRITTEN)
-        for corpus, percent in shares.items():
-            drawn += self._take(self._labelled[corpus], self._swapped, pieces * percent / 100, _EASY_PUBLIC)
+            templates = [template for genre in genres for template in genre]
+            drawn += self._take(templates, self._filled, share * percent, _EASY_WRITTEN)
+        for corpus, share in shares.items():
+            drawn += self._take(self._labelled[corpus], self._swapped, share * percent, _EASY_PUBLIC)
         return drawn

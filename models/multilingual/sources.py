@@ -11,12 +11,12 @@ from models.ner.sources import json_lines
 LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
 # Percent of a language's pieces. Templates make up the rest.
 CORPORA = {
-    "de": {"germeval_de": 30, "uner_pud_de": 4, "multiconer2_de": 6},
-    "es": {"meddocan_es": 34, "ud_silver_es": 7, "multiconer1_es": 7, "multiconer2_es": 1},
-    "fr": {"winer_fr": 32, "popcorn_fr": 8, "multiconer2_fr": 2},
+    "de": {"germeval_de": 28, "uner_pud_de": 4, "multiconer2_de": 3},
+    "es": {"meddocan_es": 31, "ud_silver_es": 7, "multiconer1_es": 4, "multiconer2_es": 1},
+    "fr": {"winer_fr": 27, "popcorn_fr": 6, "multiconer2_fr": 2},
     "it": {"ud_silver_it": 24, "multiconer2_it": 4},
-    "nl": {"ud_silver_nl": 18, "openboek_nl": 8, "multiconer1_nl": 12},
-    "pt": {"uner_bosque_pt": 28, "lener_pt": 12, "uner_pud_pt": 3, "multiconer2_pt": 1},
+    "nl": {"ud_silver_nl": 18, "openboek_nl": 8, "multiconer1_nl": 8},
+    "pt": {"uner_bosque_pt": 25, "lener_pt": 9, "uner_pud_pt": 3, "multiconer2_pt": 1},
 }
 # A locale is named as often as it should be drawn.
 LOCALES = {

@@ -2,7 +2,9 @@
 
 import datetime
 import random
+import re
 import tomllib
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,7 @@ from faker import Faker
 
 from models.multilingual.sources import LOCALES, faker_names, faker_towns, lexicon_words
 from models.ner.people import People, Person, Pool, held_out
-from models.ner.sources import own_list
+from models.ner.sources import own_list, public_list
 from models.ner.values import Values, _alternatives
 
 _NAMED_LISTS = "hospital company school bank lawfirm pharmacy shop agency state county unit".split()
@@ -25,6 +27,17 @@ def read_slots(language: str) -> dict[str, Any]:
         for name in ("all", language)
     )
     return own | {table: shared[table] | own.get(table, {}) for table in shared}
+
+
+def _medical_words(work: Path, language: str) -> list[str]:
+    """Every word of the clusters in which our own list of conditions is dense. In German, the nouns."""
+    words = [word for word in lexicon_words(work, language) if word[2] == "plain" and len(word[0]) > 5]
+    conditions = set(" ".join(own_list(f"{language}/condition")).lower().split())
+    counts = Counter(cluster for spelling, _, _, cluster in words if spelling.lower() in conditions)
+    dense = {cluster for cluster, _ in counts.most_common(3)}
+    return [
+        word for word, _, _, cluster in words if cluster in dense and word.istitle() == (language == "de")
+    ]
 
 
 class LocalPeople(People):
@@ -100,6 +113,16 @@ class LocalValues(Values):
             self._add_choice(f"known{slot}", own_list(f"{language}/{slot}"))
         for slot in _PLAIN_LISTS:
             self._add_choice(slot, own_list(f"{language}/{slot}"))
+        self._add_choice("car", own_list("vehicles"))
+        self._add_choice("gadget", own_list("gadgets"))
+        self.widen("product", own_list("vehicles") + own_list("gadgets"), 0.3)
+        short = [word.upper() for word in public_list(corpora, "abbreviations") if word.isalpha()]
+        self._add_choice("abbr", [word for word in short if len(word) <= 5])
+        self._add_choice("term", _medical_words(work, language))
+        learned = re.findall(r"\b[a-z]{9,}", " ".join(public_list(corpora, "conditions")))
+        self.widen("term", sorted({word.title() if language == "de" else word for word in learned}), 0.15)
+        self.widen("condition", ["«term»", "«term» «term»", "«abbr»"], 0.3)
+        self.widen("eponym", ["«eponymphrase»"], 0.5)
         self.widen("knowncompany", own_list("companies"), 0.15)
         self.widen("product", own_list("products"), 0.2)
         for name, share in (("generic", 0.3), ("brand", 0.25)):
