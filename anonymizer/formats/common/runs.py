@@ -1,17 +1,21 @@
 """Joins pieces of a source text into segments, and spreads each segment's edits back over its pieces."""
 
+import codecs
+import io
 import re
+from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
 from anonymizer.core.documents import Handled, HandledSegment, Segment
 
 Patch = tuple[int, int, str]  # Start, end and replacement.
 Escape = Callable[[str], str]
+_PIECE = 1 << 20
 _WORD_OR_GAP = re.compile(r"\s+|\S+")
 
 
@@ -79,13 +83,18 @@ def _disjoint(patches: Iterable[Patch]) -> Iterator[Patch]:
             position = end
 
 
-def apply_patches(source: str, patches: Iterable[Patch]) -> str:
-    parts: list[str] = []
+def _patched(source: str, patches: Iterable[Patch]) -> Iterator[str]:
+    """The new text in short pieces."""
     position = 0
-    for start, end, replacement in _disjoint(patches):
-        parts += source[position:start], replacement
+    for start, end, replacement in chain(_disjoint(patches), [(len(source), len(source), "")]):
+        for cut in range(position, start, _PIECE):
+            yield source[cut : min(cut + _PIECE, start)]
+        yield replacement
         position = end
-    return "".join(parts) + source[position:]
+
+
+def apply_patches(source: str, patches: Iterable[Patch]) -> str:
+    return "".join(_patched(source, patches))
 
 
 def spread(runs: Sequence[Run], edits: Iterable[Patch]) -> Iterator[Patch]:
@@ -181,8 +190,8 @@ class Draft:
         return [0, *accumulate(len(run.text) for run in (self._outer[1] if self._outer else ()))]
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *(end.end() for end in re.finditer(r"\r\n?|\n", self.source))]
+    def _line_starts(self) -> Sequence[int]:
+        return array("I", chain([0], (end.end() for end in re.finditer(r"\r\n?|\n", self.source))))
 
     def settle(self, handled: Handled) -> list[Patch]:
         """Turn the edits of the handled segments into patches, and let go of the segments."""
@@ -195,3 +204,10 @@ class Draft:
 
     def output(self, handled: Handled) -> str:
         return apply_patches(self.source, self.settle(handled))
+
+    def encoded(self, handled: Handled, encoding: str) -> bytes:
+        """As `output`, for markup. One emoji makes a text four bytes a letter, so no second copy of it is made."""
+        output, encoder = io.BytesIO(), codecs.getincrementalencoder(encoding)("xmlcharrefreplace")
+        output.writelines(map(encoder.encode, _patched(self.source, self.settle(handled))))
+        output.write(encoder.encode("", True))
+        return output.getvalue()

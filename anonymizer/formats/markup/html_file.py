@@ -4,8 +4,8 @@ import io
 import re
 from typing import IO
 
-from anonymizer.core.documents import Document
 from anonymizer.core.encoding import ascii_start, decode
+from anonymizer.formats.common.blocks import Blocks
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
 from anonymizer.formats.common.openings import MAIL, MAILBOX
@@ -35,9 +35,11 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     text, encoding = decode(data, job.decoding, declared_charset(data))
     values = Values(job, Members(job, "embedded file", rewrite=sink is not None))
     draft = Draft(text, values.segments, lines=True)
-    read_html(values, draft)
-    handled = job.handle(Document(values.segments))
+    del data
+    blocks = Blocks(job, values.segments, lambda: [draft])
+    read_html(values, draft, between=blocks.may_end)
+    handled = blocks.end()
     values.members.finish()
     if sink:
-        sink.write(draft.output(handled).encode(encoding, "xmlcharrefreplace"))
+        sink.write(draft.encoded(handled, encoding))
         sink.flush()

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from anonymizer.core.errors import InputError
@@ -40,6 +41,8 @@ _TOKEN = re.compile(
     r"""(?:[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?)*+[\s/]*+(?P<close>>?)""",
     re.DOTALL,
 )
+_LONGEST_BLOCK = 100_000
+_LINE_OR_SENTENCE = re.compile(r"\n|[a-z]{4}\. ")
 _ELEMENT_NAME = re.compile(r"[a-z][a-z\d:_-]*")
 _BOILERPLATE = re.compile(
     r"""doctype\s+html(?:\s+public\s+"-//(?:W3C|IETF)//[\w ./]*"(?:\s+"https?://www\.w3\.org/[\w./-]*")?)?\s*"""
@@ -80,12 +83,16 @@ def _as_shown(part: str) -> str:
     return html.unescape(part) if part[0] == "&" else " "
 
 
-def read_html(values: "Values", draft: Draft, field: str = "") -> None:
-    _Reader(values, draft, field).read()
+def read_html(
+    values: "Values", draft: Draft, field: str = "", between: Callable[[], None] = lambda: None
+) -> None:
+    """`between` is called wherever the segments read so far may be handled."""
+    _Reader(values, draft, field, between).read()
 
 
 class _Reader:
-    def __init__(self, values: "Values", draft: Draft, field: str) -> None:
+    def __init__(self, values: "Values", draft: Draft, field: str, between: Callable[[], None]) -> None:
+        self._between = between
         self._values, self._draft, self._source = values, draft, draft.source
         self._prefix = f"{field}." if field else ""
         self._runs: list[Run] = []
@@ -118,7 +125,20 @@ class _Reader:
 
     def _text(self, start: int, end: int) -> None:
         pattern = _REFERENCE if self._preformatted else _REFERENCE_OR_SPACE
-        self._runs += self._decoded(start, end, pattern, _escape_text)
+        while start < end:
+            stop = end
+            if end - start > _LONGEST_BLOCK and (
+                cut := _LINE_OR_SENTENCE.search(self._source, start + _LONGEST_BLOCK, end)
+            ):
+                stop = cut.end()
+            self._runs += self._decoded(start, stop, pattern, _escape_text)
+            if (start := stop) < end:
+                self._end_block(self._block)
+
+    def _end_long_block(self, position: int, longest: int) -> None:
+        """A log in one <pre>, or in lines that only <br> parts, would be one segment of any length."""
+        if self._runs and position - self._runs[0].start > longest:
+            self._end_block(self._block)
 
     def _comment(self, start: int, end: int) -> None:
         """Comments hold old markup, and Office's properties, as often as remarks."""
@@ -139,6 +159,7 @@ class _Reader:
                 self._values.read(self._draft, runs, field, hint, prose=True)
             self._term = text.strip() if self._block in ("dt", "label") else None
         self._block, self._hint = following, None
+        self._between()
 
     def _tag(self, token: re.Match[str]) -> int:
         """Gives the position at which reading goes on."""
@@ -151,6 +172,7 @@ class _Reader:
         if not token["close"] or _is_stray(name, token):
             self._text(*token.span())
             return token.end()
+        self._end_long_block(token.start(), _LONGEST_BLOCK * (1 if name == "br" else 5))
         attributes = self._attributes(token)
         named = {key.lower(): text_of(runs) for key, runs in attributes}
         if name in ("br", "img"):

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from typing import IO
 
-from anonymizer.core.documents import Document
 from anonymizer.core.encoding import ascii_start
+from anonymizer.formats.common.blocks import Blocks
 from anonymizer.formats.common.context import hint_within, is_telling, label_for
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
@@ -21,7 +21,6 @@ from anonymizer.formats.markup.seams import parted_inline
 from anonymizer.formats.markup.values import Values
 from anonymizer.formats.markup.xml_scanner import MAX_MARKUP_BYTES, Node, Xml, decode_xml, escape_comment
 
-_BLOCK_SEGMENTS = 20_000
 _INLINE = (INLINE - {"code", "data", "time"}) | set(
     "tspan hi emphasis bold italic r t rPr pPr proofErr bookmarkStart bookmarkEnd hyperlink".split()
 )
@@ -55,7 +54,7 @@ class _Reader:
     def __init__(self, values: Values, xml: Xml, between: Callable[[], None]) -> None:
         self._values, self._xml, self._draft, self._between = values, xml, xml.draft, between
         self._tables: list[Grid] = []
-        self._on_page: set[int] = set()  # Where the elements of XHTML, SVG and Word start.
+        self._on_page = bytearray(len(xml.source) + 1)  # 1 where an element of XHTML, SVG or Word starts.
         if xml.root.local in ("svg", "html") or _PAGE_NAMESPACE.search(xml.source):
             self._find_page_elements(xml.root, {"": xml.root.local in ("svg", "html")})
 
@@ -67,40 +66,43 @@ class _Reader:
         }
         prefixes = prefixes | declared if declared else prefixes
         if prefixes.get(element.name.rpartition(":")[0]):
-            self._on_page.add(element.start)
+            self._on_page[element.start] = 1
         for child in element.elements():
             self._find_page_elements(child, prefixes)
 
-    def _is_formatted_text(self, element: Node, children: list[Node]) -> bool:
-        names = {child.local for child in children}
-        if not element.name or not names or not names <= _INLINE:
+    def _is_formatted_text(self, element: Node, first: Node) -> bool:
+        if not element.name or not all(child.local in _INLINE for child in element.elements()):
             return False
+        names = {child.local for child in element.elements()}
         return (
             element.local.lower() in _TEXT_PARENTS
             or bool(names & _ONLY_INLINE or label_for(element.local, element.local))
-            or children[0].start in self._on_page
+            or bool(self._on_page[first.start])
         )
 
     def read(self, element: Node, path: str, parent: str, inherited: str | None) -> None:
         hint = self._hint(element, parent, inherited)
         self._attributes(element, path, hint)
         opens_table = self._follow_table(element, parent)
-        own = self._xml.runs(element)
-        children = list(element.elements())
-        has_text = bool(text_of(own).strip("\ufeff \t\r\n"))
-        if element.local in ("style", "script") and not children and "{" in text_of(own):
+        first = next(element.elements(), None)
+        has_text = any(run.text.strip("\ufeff \t\r\n") for run in self._xml.own_runs(element))
+        if (
+            element.local in ("style", "script")
+            and not first
+            and "{" in text_of(own := self._xml.runs(element))
+        ):
             read = scripts.read_style if element.local == "style" else scripts.read_script
             read(self._values, self._draft.inner(own), path)
-        elif has_text or self._is_formatted_text(element, children):
+        elif has_text or (first and self._is_formatted_text(element, first)):
             runs = parted_inline(self._flow(element, path), self._xml.source)
             nearby, label = self._tables[-1].hint_and_label(text_of(runs)) if self._tables else (None, None)
             if nearby and not (hint and label_for(hint, text_of(runs))):
                 self._draft.add(runs, path, hint=nearby, label=label)
             else:
                 self._values.read(self._draft, runs, path, hint, prose=True)
-            children = []
+            first = None
         for node in element.children:
-            if node.kind == "start" and children:
+            if node.kind == "start" and first:
                 self.read(node, _below(path, node.local), element.local, hint)
                 self._between()
             else:
@@ -173,7 +175,7 @@ class _Reader:
             else:
                 name = hint_within(element.local, attribute.local)
             runs = self._xml.attribute_runs(attribute)
-            field, on_page = _below(path, attribute.local), element.start in self._on_page
+            field, on_page = _below(path, attribute.local), bool(self._on_page[element.start])
             read_attribute(self._values, self._draft, runs, field, attribute.name, name, on_page=on_page)
 
     def _aside(self, node: Node, path: str) -> None:
@@ -218,17 +220,10 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     text, encoding = decode_xml(data, job.decoding)
     values = Values(job, Members(job, "embedded file", rewrite=sink is not None))
     xml = Xml(Draft(text, values.segments, lines=True), encoding)
-    continues = False
-
-    def handle_block() -> None:
-        nonlocal continues
-        if len(values.segments) >= _BLOCK_SEGMENTS:
-            xml.draft.settle(job.handle(Document(values.segments.copy(), continues=continues)))
-            values.segments.clear()
-            continues = True
-
-    read_xml(values, xml, between=handle_block)
-    handled = job.handle(Document(values.segments, continues=continues))
+    del data
+    blocks = Blocks(job, values.segments, lambda: [xml.draft])
+    read_xml(values, xml, between=blocks.may_end)
+    handled = blocks.end()
     values.members.finish()
     if sink:
         sink.write(xml.output(handled))

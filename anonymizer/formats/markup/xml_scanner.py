@@ -7,22 +7,22 @@ import html
 import html.entities
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 from xml.parsers import expat
 
 from anonymizer.core.documents import Handled
 from anonymizer.core.encoding import UNTOLD, Decoding, decode
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.runs import Draft, Run, decoded_runs, text_of
+from anonymizer.formats.markup.xml_tree import Kind, Table
+from anonymizer.formats.markup.xml_tree import Node as Node
 
 MAX_MARKUP_BYTES = 64 << 20
 MAX_DEPTH = 256
 MAX_ENTITY_DEPTH = 16
 MAX_ENTITY_TEXT = 10_000_000  # Characters that all references to declared entities may add up to.
 
-Kind = Literal["start", "end", "text", "cdata", "comment", "instruction", "doctype"]
 _QUOTED = r""""[^"]*+"|'[^']*+'"""
 _TOKEN = re.compile(
     rf"""(?P<text>[^<]++)
@@ -34,6 +34,8 @@ _TOKEN = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _ATTRIBUTE = re.compile(rf"\s++([^\s=]++)\s*+=\s*+({_QUOTED})")
+_LEAD = re.compile(r"[\ufeff \t\r\n]*")
+_PIECE = 4 << 20
 _REFERENCE = re.compile(r"&[^\s&;<]++;")
 _DECLARATION = re.compile(rb"""(?:\xef\xbb\xbf)?\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]{1,40})""")
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -70,37 +72,6 @@ class Attribute:
         return self.name.rpartition(":")[2]
 
 
-@dataclass(slots=True, repr=False)
-class Node:
-    """A token, or in a tree a whole element, whose `end` then lies after its end tag.
-
-    `inner_start:inner_end` is what lies between the tags or delimiters.
-    """
-
-    kind: Kind
-    start: int
-    end: int
-    inner_start: int
-    inner_end: int
-    name: str = ""
-    children: "list[Node]" = field(default_factory=list)
-
-    @property
-    def local(self) -> str:
-        return self.name.rpartition(":")[2]
-
-    def elements(self, local: str | None = None) -> "Iterator[Node]":
-        """The child elements, or those of this name in any namespace."""
-        return (c for c in self.children if c.kind == "start" and local in (None, c.local))
-
-    def walk(self) -> "Iterator[Node]":
-        """This node and all below it, in source order."""
-        pending = [self]
-        while pending:
-            yield (node := pending.pop())
-            pending += reversed(node.children)
-
-
 def decode_xml(data: bytes, decoding: Decoding = UNTOLD) -> tuple[str, str]:
     """The text, with any byte order mark, and its encoding."""
     declared = _DECLARATION.match(data)
@@ -128,13 +99,17 @@ class Xml:
         parser = expat.ParserCreate()
         parser.EntityDeclHandler = declare
         parser.EndDoctypeDeclHandler = self._measure_entities
-        body = self.source.lstrip("\ufeff \t\r\n")
-        if "<!ENTITY" in body:
+        start = _LEAD.match(self.source).end()  # type: ignore[union-attr]
+        if "<!ENTITY" in self.source:
             parser.DefaultHandler = len  # With any default handler, expat leaves references unexpanded.
         try:
-            parser.Parse(body, True)
+            for cut in range(start, len(self.source), _PIECE):
+                parser.Parse(self.source[cut : cut + _PIECE], False)
+            parser.Parse("", True)
         except expat.ExpatError as error:
-            line = error.lineno + self.source.count("\n", 0, len(self.source) - len(body))
+            if error.code == expat.errors.codes[expat.errors.XML_ERROR_NO_MEMORY]:
+                raise MemoryError from None
+            line = error.lineno + self.source.count("\n", 0, start)
             raise InputError(
                 f"line {line}: not well-formed XML ({expat.ErrorString(error.code)}); mend it or export it again"
             ) from None
@@ -188,18 +163,9 @@ class Xml:
     @cached_property
     def tree(self) -> Node:
         """A nameless node above the root element and whatever stands around it."""
-        open_nodes = [Node("start", 0, len(self.source), 0, len(self.source))]
-        for token in self.tokens():
-            if token.kind == "end":
-                element = open_nodes.pop()
-                element.inner_end, element.end = token.start, token.end
-            else:
-                open_nodes[-1].children.append(token)
-                if token.kind == "start":
-                    open_nodes.append(token)
-        return open_nodes[0]
+        return Table(self.tokens(), len(self.source)).node()
 
-    @property
+    @cached_property
     def root(self) -> Node:
         return next(self.tree.elements())
 
@@ -224,6 +190,9 @@ class Xml:
         """The runs of any stretch between quotes."""
         return decoded_runs(self.source, start, end, _REFERENCE, self._resolve, escape_attribute)
 
+    def own_runs(self, element: Node) -> Iterator[Run]:
+        return (run for child in element.texts() for run in self.runs(child))
+
     def runs(self, node: Node, *, keep_space: bool = False) -> list[Run]:
         """The text of a token, or an element's own text.
 
@@ -231,7 +200,7 @@ class Xml:
         """
         start, end = node.inner_start, node.inner_end
         if node.kind == "start":
-            runs = [run for c in node.children if c.kind in ("text", "cdata") for run in self.runs(c)]
+            runs = list(self.own_runs(node))
             if keep_space and not self.attribute(node, "space"):
                 for run in runs:
                     run.when_edited = start - 1, start - 1, ' xml:space="preserve"'
@@ -257,7 +226,7 @@ class Xml:
         return html.entities.html5.get(f"{name};", " ")
 
     def output(self, handled: Handled) -> bytes:
-        return self.draft.output(handled).encode(self._encoding, "xmlcharrefreplace")
+        return self.draft.encoded(handled, self._encoding)
 
 
 def _escape_instruction(text: str) -> str:

@@ -3,8 +3,9 @@
 import re
 from typing import IO
 
-from anonymizer.core.documents import Document
 from anonymizer.core.errors import InputError
+from anonymizer.formats.common.blocks import Blocks
+from anonymizer.formats.common.text import BLOCK
 from anonymizer.formats.markup.values import Values
 from anonymizer.formats.markup.xml_file import read_xml
 from anonymizer.formats.office.package import Package
@@ -44,10 +45,14 @@ def process_package(package: Package, sink: IO[bytes] | None) -> None:
         raise InputError("is not a sound Word file; open it and save it again")
     properties = package.segments.copy()
     package.segments.clear()
+    blocks = Blocks(package.job, package.segments, lambda: [xml.draft for xml in package.opened], properties)
+    if len(package.xml(markup[0]).source) > BLOCK:
+        # A long body may take several blocks, all of which should know a name from the page header.
+        markup.sort(key=lambda name: kinds[name] not in ("header", "footer"))
     for name in markup:
         xml, field = package.xml(name), "body" if kinds[name] == "officeDocument" else kinds[name]
         if _OFFICE_MARKUP.search(package.content_type(name)):
-            WordPart(values, xml, field, gone.get(name, set())).read()
+            WordPart(values, xml, field, gone.get(name, set()), blocks.may_end).read()
         else:
-            read_xml(values, xml, field)
-    package.finish(package.job.handle(Document(package.segments + properties)), sink)
+            read_xml(values, xml, field, blocks.may_end)
+    package.finish(blocks.end(), sink)

@@ -25,6 +25,7 @@ from anonymizer.formats.common.zip_container import Archive, ArchiveWriter, open
 from anonymizer.formats.markup.xml_scanner import Node, Xml, decode_xml, escape_attribute
 
 CONTENT_TYPES = "[Content_Types].xml"
+MAX_XML_BYTES = 128 << 20  # Of all parts together, unpacked.
 
 
 @dataclass(repr=False)
@@ -42,6 +43,13 @@ def relationships_part(owner: str) -> str:
     return posixpath.join(folder, "_rels", f"{name}.rels")
 
 
+def _require_little_xml(size: int) -> None:
+    if size > MAX_XML_BYTES:
+        raise InputError(
+            f"unpacks to more XML than the limit of {MAX_XML_BYTES >> 20} MB; split it, or save its tables as CSV"
+        )
+
+
 class Package:
     def __init__(self, archive: Archive, job: Job, *, rewrite: bool) -> None:
         self._archive, self.job = archive, job
@@ -53,6 +61,10 @@ class Package:
         if len(self._spellings) < len(archive.members) or CONTENT_TYPES not in self._members:
             raise InputError("is not a sound Office file; open it and save it again")
         self._xml: dict[str, Xml] = {}
+        self._xml_bytes = 0
+        _require_little_xml(
+            sum(member.file_size for member in archive.members if member.filename.endswith(".xml"))
+        )
         self._data: dict[str, bytes] = {}
         self._new_names: dict[str, str] = {}
         self._numbers = itertools.count(1)
@@ -110,6 +122,8 @@ class Package:
         """Open a part, once. Its draft's edits are written by `finish`."""
         if name not in self._xml:
             data = self.read(name)
+            self._xml_bytes += len(data)
+            _require_little_xml(self._xml_bytes)
             try:
                 text, encoding = decode_xml(data)
                 self._xml[name] = Xml(Draft(text, self.segments), encoding)

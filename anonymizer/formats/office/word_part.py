@@ -1,6 +1,7 @@
 """One XML part of a Word file: paragraphs, fields, tracked changes, and the text that attributes hide."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from anonymizer.formats.common.context import caption_for, is_telling, label_for, names_an_age
@@ -93,9 +94,12 @@ def _control(name: str | None, paragraph: _Paragraph | None) -> _Control | None:
 
 
 class WordPart:
-    """`gone` holds the ids of relationships to parts that were removed."""
+    """`gone` holds the ids of relationships to parts that were removed. `between` may end a block."""
 
-    def __init__(self, values: Values, xml: Xml, name: str, gone: set[str]) -> None:
+    def __init__(
+        self, values: Values, xml: Xml, name: str, gone: set[str], between: Callable[[], None]
+    ) -> None:
+        self._between = between
         self._values, self._xml, self._draft = values, xml, xml.draft
         self._name, self._gone = name, gone
         self._tables: list[Grid] = []
@@ -129,6 +133,8 @@ class WordPart:
             self._attribute(node, parent, attribute)
         if local == "p":
             self._paragraph(node, change)
+            if not (paragraph or self._instruction):
+                self._between()
             return
         self._text(node, parent, paragraph, change)
         if local == "tbl":

@@ -40,22 +40,22 @@ def whole_number(xml: Xml, node: Node, local: str, default: int = 0) -> int:
 
 def subtrees(xml: Xml, *streamed: str) -> Iterator[Node]:
     """The children of the root one at a time, and in place of a `streamed` one its children."""
-    open_nodes: list[Node] = []
+    open_nodes: list[tuple[Node, list[Node]]] = []
     for token in xml.tokens():
         if token.kind == "start":
             if not open_nodes and token.local in ("worksheet", "sst", *streamed):
                 continue
             if open_nodes:
-                open_nodes[-1].children.append(token)
-            open_nodes.append(token)
+                open_nodes[-1][1].append(token)
+            open_nodes.append((token, []))
         elif token.kind == "end":
-            if open_nodes and token.name == open_nodes[-1].name:
-                element = open_nodes.pop()
-                element.inner_end, element.end = token.start, token.end
+            if open_nodes and token.name == open_nodes[-1][0].name:
+                element, children = open_nodes.pop()
+                element.inner_end, element.end, element.children = token.start, token.end, children
                 if not open_nodes:
                     yield element
         elif open_nodes:
-            open_nodes[-1].children.append(token)
+            open_nodes[-1][1].append(token)
         else:
             yield token
 

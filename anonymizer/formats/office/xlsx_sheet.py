@@ -57,7 +57,7 @@ class Sheet:
             PartReader(self._package, self._names, part, f"{self._prefix}comment"),
         )
         authors = [text_of(xml.runs(node)) for node in xml.root.walk() if node.local == "author"]
-        for child in [node for node in xml.tree.children if node is not xml.root] + xml.root.children:
+        for child in [*(node for node in xml.tree.children if node.kind != "start"), *xml.root.children]:
             for node in child.children if child.local == "commentList" else [child]:
                 place = position(xml.value(node, "ref")) if node.kind == "start" else None
                 text = text_of(run for body in node.elements("text") for run in text_runs(xml, body))
