@@ -18,7 +18,7 @@ GROUPS = {
         "check": "Gate a release: exit 0 if nothing is found, 1 on findings, 2 if anything went unscanned.",
     },
     "Measure": {
-        "evaluate": "Measure recall and precision on labelled documents.",
+        "evaluate": "Measure recall, precision and damage on labelled documents.",
         "canary": "Estimate how much is missed in your own data, without labels. Changes no file.",
         "attack": "Measure how well a label, keywords and the words themselves can be recovered after protection.",
     },
