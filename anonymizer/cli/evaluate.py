@@ -30,7 +30,7 @@ damage     words hidden that are not labelled
 Brackets hold 95% intervals."""
 
 
-@shared.policy_flags(*shared.FINDING)
+@shared.policy_flags(*shared.FINDING, "encoding")
 def evaluate(
     gold: Annotated[
         list[Path],
@@ -73,7 +73,7 @@ def evaluate(
     check_choice("--judge", judge, JUDGES)
     pipeline = shared.pipeline_from(**flags)
     shown = printable if show_values else NameScanner(pipeline).shown
-    documents = read_gold(gold, shown, format=format, allow_overlaps=True)
+    documents = read_gold(gold, shown, format=format, encoding=pipeline.policy.encoding, allow_overlaps=True)
     result = scoring.evaluate(
         pipeline, documents, optional={*map(canonical_label, optional or [])}, judge=judge
     )

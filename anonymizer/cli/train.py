@@ -51,6 +51,9 @@ def train(
         str | None,
         _option(_DATA, "--format", "NAME", "jsonl, brat, i2b2 or conll, where the file does not show it."),
     ] = None,
+    encoding: Annotated[
+        str | None, _option(_DATA, "--encoding", "NAME", "The files' encoding. By default, it is inferred.")
+    ] = None,
     locale: Annotated[
         str | None, _option(_DATA, "--locale", "NAME", "The documents' language and country, such as es_ES.")
     ] = None,
@@ -132,7 +135,7 @@ def train(
     )
     check_output(gold, output, [BUNDLED_MODEL, *([] if base == "default" else [Path(base)])], overwrite)
     shown = printable if show_values else NameScanner(shared.pipeline_from()).shown
-    documents = read_gold(gold, shown, format=format)
+    documents = read_gold(gold, shown, format=format, encoding=shared.policy_from(encoding=encoding).encoding)
     origin = find_origin(base)
     corpus = prepare(documents, origin.labels, settings)
     for package in ("torch", "onnx", "safetensors"):

@@ -118,3 +118,12 @@ def test_a_stray_byte_in_mail_splits_no_name(run, name):
     result = run("a.eml", head + b"Ask " + name + b" today.\n")
     assert result.data == head + b"Ask [PERSON_1] today.\n" and "do not fit" in result.stderr
     assert run("a.eml", head + NAMES["cp1251"].encode("cp1251")).status == 2
+
+
+def test_labelled_documents_take_the_flag_too(cli, run):
+    gold = '{"text": "Ask Ζωή Καραγιάννη.", "spans": [{"start": 4, "end": 18, "label": "PERSON"}]}'.encode(
+        "cp1253"
+    )
+    flags = "--min-recall", "1"
+    assert run("g.jsonl", gold, *flags, command="evaluate").status != 0
+    assert run("g.jsonl", gold, *flags, "--encoding", "cp1253", command="evaluate").status == 0

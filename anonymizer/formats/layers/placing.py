@@ -39,6 +39,14 @@ def numbered(changes: Sequence[Edit]) -> tuple[Edit, ...]:
     return tuple(edits)
 
 
+def span_in(run: Run, start: int, end: int) -> tuple[int, int]:
+    """Where a part of a run's text is spelt. Unless the run is whole, its characters are all spelt equally long."""
+    if run.whole:
+        return run.start, run.end
+    width = (run.end - run.start) // max(len(run.text), 1)
+    return run.start + width * max(start, 0), min(run.start + width * end, run.end)
+
+
 def in_runs(runs: Sequence[Run], changes: Sequence[Edit], *, spell: bool) -> Iterator[Edit]:
     """One edit for each run that a change touches. The first takes the replacement, and markup stays."""
     if not changes:
@@ -51,8 +59,7 @@ def in_runs(runs: Sequence[Run], changes: Sequence[Edit], *, spell: bool) -> Ite
         while index < len(runs) and starts[index] < change.end:
             run, offset = runs[index], starts[index]
             if run.escape:
-                start = run.start if run.whole else run.start + max(change.start - offset, 0)
-                end = run.end if run.whole else min(run.start + change.end - offset, run.end)
+                start, end = span_in(run, change.start - offset, change.end - offset)
                 spelt = run.escape(new) if spell and not is_spelt else new
                 yield Edit(start, end, spelt, 0, change.finding, change.action)
                 new = ""

@@ -22,6 +22,7 @@ _TELLING_WORD = re.compile(
 )
 _DATA = re.compile(r"(?P<text>[^\\{}]++)")
 _NEXT_BYTE = re.compile(r"[\r\n]*+(?:\\'([\da-fA-F]{2})|\\[\\{}]|[ -\[\]-z|~])")
+_BYTES = re.compile(r"(?:\\'[\da-fA-F]{2}){1,64}")
 _FALLBACK = re.compile(r"[\r\n]*+(?:\\'..|\\[\\{}~_-]|[^\\{}])")
 _BREAKS = dict.fromkeys("par line row nestrow sect page column \n \r".split(" "), "\n")
 _BREAKS |= dict.fromkeys(("tab", "cell", "nestcell"), "\t")
@@ -48,6 +49,7 @@ _CODE_PAGES = {128: 932, 129: 949, 130: 1361, 134: 936, 136: 950, 161: 1253, 162
 _CODE_PAGES |= {178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250, 254: 437, 255: 850, 77: 10000}
 _PACKED_TIMES = frozenset({"revdttm", "revdttmdel", "crdate", "prdate", "srdate", "trdate", "pnrdate"})
 _CHARACTER_SETS = {"mac": 10000, "pc": 437, "pca": 850}
+_SEVERAL_BYTES = frozenset({932, 936, 949, 950, 1361, 65001})
 _MAC = 10000
 
 
@@ -192,8 +194,9 @@ class _Reader:
         group = self._groups[-1]
         after_word = start == self._open_word_end
         if after_word and not whole and len(text) > 1 and group.destination.name not in destinations.DATA:
-            self._add(start, start + 1, text[0])
-            start, text, after_word = start + 1, text[1:], False
+            width = (end - start) // len(text)
+            self._add(start, start + width, text[0])
+            start, text, after_word = start + width, text[1:], False
         group.destination.runs.append(Run(start, end, text, _escape(group.fallbacks, after_word), whole))
         group.is_new = group.is_new and text.isspace()
 
@@ -216,10 +219,17 @@ class _Reader:
         return end
 
     def _bytes(self, token: re.Match[str]) -> int:
-        """One character, which in an Asian code page takes a second byte."""
+        """Characters of one byte each, or one of an Asian code page, which takes a second."""
         font = self._groups[-1].font
         code_page = self._fonts.get(self._default_font if font is None else font, self._code_page)
         decoder = _decoder(code_page)("replace")
+        if code_page not in _SEVERAL_BYTES:
+            escapes = _BYTES.match(self.text, token.start()) or token
+            text = decoder.decode(bytes.fromhex(escapes[0].replace("\\'", "")))
+            if 4 * len(text) == len(escapes[0]):
+                self._add(*escapes.span(), text, whole=False)
+                return escapes.end()
+            decoder.reset()
         character, end = decoder.decode(bytes.fromhex(token["byte"])), token.end()
         while not character and (more := _NEXT_BYTE.match(self.text, end)):
             character = decoder.decode(bytes.fromhex(more[1]) if more[1] else more[0][-1].encode())

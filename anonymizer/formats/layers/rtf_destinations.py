@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from anonymizer.formats.common.runs import Run, parted, text_of
 from anonymizer.formats.layers.pieces import Packed, Passage, Piece, Sealed
+from anonymizer.formats.layers.placing import span_in
 
 PICTURES = {"pngblip": ".png", "jpegblip": ".jpg"}
 # Each group in one of these is an entry of its own.
@@ -101,9 +102,7 @@ def _without(runs: list[Run], syntax: re.Pattern[str]) -> list[Run]:
     kept, position = [], 0
     for run in runs:
         for part in re.finditer(r"\0+|[^\0]+", blanked[position : position + len(run.text)]):
-            start, end = (
-                (run.start, run.end) if run.whole else (run.start + part.start(), run.start + part.end())
-            )
+            start, end = span_in(run, *part.span())
             is_syntax = part[0][0] == "\0"
             kept.append(
                 Run(start, end, " ", None) if is_syntax else Run(start, end, part[0], run.escape, run.whole)

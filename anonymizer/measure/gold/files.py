@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import IO
 
-from anonymizer.core.encoding import TextReader
+from anonymizer.core.encoding import Decoding, TextReader
 from anonymizer.core.errors import AnonymizerError, InputError
 from anonymizer.engine.sources import STDIN, find_sources
 from anonymizer.measure.gold import brat, conll, i2b2, jsonl
@@ -26,6 +26,7 @@ def read_gold(
     shown: Callable[[str], str],
     *,
     format: str | None = None,
+    encoding: str | None = None,
     allow_overlaps: bool = False,
 ) -> list[GoldDocument]:
     """Read files and folders. `shown` de-identifies a path for messages, as `NameScanner.shown` does.
@@ -48,7 +49,7 @@ def read_gold(
         try:
             if source.problem:
                 raise InputError(source.problem)
-            for document in _read_file(path, format):
+            for document in _read_file(path, format, Decoding(encoding)):
                 document.source = name
                 document.spans.sort(key=lambda span: (span.start, span.end))
                 check_offsets(document, allow_overlaps=allow_overlaps)
@@ -68,20 +69,20 @@ def _beside(path: Path, suffix: str) -> Path | None:
     )
 
 
-def _decoded(file: IO[bytes]) -> str:
+def _decoded(file: IO[bytes], decoding: Decoding) -> str:
     parts, length = [], 0
-    for chunk in TextReader(file).chunks():
+    for chunk in TextReader(file, decoding).chunks():
         parts.append(chunk)
         if (length := length + len(chunk)) > MAX_CHARACTERS:
             raise InputError(f"longer than the limit of {MAX_CHARACTERS:,} characters; split it")
     return "".join(parts)
 
 
-def _content(path: Path) -> str:
+def _content(path: Path, decoding: Decoding) -> str:
     if path == STDIN:
-        return _decoded(sys.stdin.buffer)
+        return _decoded(sys.stdin.buffer, decoding)
     with path.open("rb") as file:
-        return _decoded(file)
+        return _decoded(file, decoding)
 
 
 def _format_of(content: str) -> str:
@@ -96,8 +97,8 @@ def _format_of(content: str) -> str:
     )
 
 
-def _read_file(path: Path, format: str | None) -> Iterable[GoldDocument]:
-    content = _content(path)
+def _read_file(path: Path, format: str | None, decoding: Decoding) -> Iterable[GoldDocument]:
+    content = _content(path, decoding)
     if "\n" not in content:
         content = content.replace("\r", "\n")
     match format or _BY_SUFFIX.get(path.suffix.lower()) or _format_of(content):
@@ -109,4 +110,4 @@ def _read_file(path: Path, format: str | None) -> Iterable[GoldDocument]:
             return conll.read(content)
     if (text := _beside(path, ".txt")) in (None, path):
         raise InputError("brat needs an .ann file and a .txt file of the same name; add the missing one")
-    return [brat.read(content, _content(text or path))]
+    return [brat.read(content, _content(text or path, decoding))]
