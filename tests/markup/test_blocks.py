@@ -10,6 +10,7 @@ import pytest
 def shrink(monkeypatch):
     def apply():
         monkeypatch.setattr("anonymizer.formats.common.blocks._MOST_SEGMENTS", 2)
+        monkeypatch.setattr("anonymizer.formats.common.patches._MOST_LOOSE", 2)
         monkeypatch.setattr("anonymizer.formats.markup.xml_tree._SMALL", 30)
         monkeypatch.setattr("anonymizer.formats.markup.html_reader._LONGEST_BLOCK", 40)
 

@@ -12,10 +12,11 @@ from itertools import accumulate, chain
 from typing import Any
 
 from anonymizer.core.documents import Handled, HandledSegment, Segment
+from anonymizer.formats.common.patches import Patch as Patch
+from anonymizer.formats.common.patches import Patches, disjoint, patched
+from anonymizer.formats.common.patches import apply_patches as apply_patches
 
-Patch = tuple[int, int, str]  # Start, end and replacement.
 Escape = Callable[[str], str]
-_PIECE = 1 << 20
 _WORD_OR_GAP = re.compile(r"\s+|\S+")
 
 
@@ -74,29 +75,6 @@ def _starts_word(before: str, text: str) -> bool:
     return text[0].isupper() and (before.islower() or (before.isdigit() and text[1:2].islower()))
 
 
-def _disjoint(patches: Iterable[Patch]) -> Iterator[Patch]:
-    """A patch inside another, as in an element that is removed, falls away. One that overlaps keeps its rest."""
-    position = 0
-    for start, end, replacement in sorted(patches, key=lambda p: (p[0], p[0] < p[1], -p[1], not p[2])):
-        if start >= position or end > position:
-            yield max(start, position), end, replacement
-            position = end
-
-
-def _patched(source: str, patches: Iterable[Patch]) -> Iterator[str]:
-    """The new text in short pieces."""
-    position = 0
-    for start, end, replacement in chain(_disjoint(patches), [(len(source), len(source), "")]):
-        for cut in range(position, start, _PIECE):
-            yield source[cut : min(cut + _PIECE, start)]
-        yield replacement
-        position = end
-
-
-def apply_patches(source: str, patches: Iterable[Patch]) -> str:
-    return "".join(_patched(source, patches))
-
-
 def spread(runs: Sequence[Run], edits: Iterable[Patch]) -> Iterator[Patch]:
     """Turn edits of the joined text into patches of the source. A replacement goes where its original began."""
     return _spread_all([(runs, edits)])
@@ -151,7 +129,7 @@ class Draft:
         self._outer: tuple[Draft, Sequence[Run]] | None = None
         self._passages: list[tuple[Segment, Sequence[Run]]] = []
         self._inner: list[tuple[Draft, Sequence[Run]]] = []
-        self._patches: list[Patch] = []
+        self._patches = Patches()
 
     def add(self, runs: Sequence[Run], field: str, **details: Any) -> None:
         """Read the runs as one segment, unless they are blank. `details` are fields of `Segment`."""
@@ -172,7 +150,7 @@ class Draft:
 
     def replace(self, start: int, end: int, replacement: str = "") -> None:
         """Change the source whatever is found. The replacement is not escaped."""
-        self._patches.append((start, end, replacement))
+        self._patches.add([(start, end, replacement)])
 
     def place(self, position: int) -> tuple[int, int]:
         """The line and column of a position, from 1."""
@@ -193,12 +171,11 @@ class Draft:
     def _line_starts(self) -> Sequence[int]:
         return array("I", chain([0], (end.end() for end in re.finditer(r"\r\n?|\n", self.source))))
 
-    def settle(self, handled: Handled) -> list[Patch]:
+    def settle(self, handled: Handled) -> Patches:
         """Turn the edits of the handled segments into patches, and let go of the segments."""
-        self._patches += _spread_all(
-            (runs, _edits(result)) for segment, runs in self._passages if (result := handled[segment]).edits
-        )
-        self._patches += _spread_all((runs, _disjoint(draft.settle(handled))) for draft, runs in self._inner)
+        results = ((runs, handled[segment]) for segment, runs in self._passages)
+        self._patches.add(_spread_all((runs, _edits(result)) for runs, result in results if result.edits))
+        self._patches.add(_spread_all((runs, disjoint(draft.settle(handled))) for draft, runs in self._inner))
         self._passages, self._inner = [], []
         return self._patches
 
@@ -208,6 +185,6 @@ class Draft:
     def encoded(self, handled: Handled, encoding: str) -> bytes:
         """As `output`, for markup. One emoji makes a text four bytes a letter, so no second copy of it is made."""
         output, encoder = io.BytesIO(), codecs.getincrementalencoder(encoding)("xmlcharrefreplace")
-        output.writelines(map(encoder.encode, _patched(self.source, self.settle(handled))))
+        output.writelines(map(encoder.encode, patched(self.source, self.settle(handled))))
         output.write(encoder.encode("", True))
         return output.getvalue()
