@@ -49,3 +49,9 @@ def test_a_word_file_in_blocks(rewrite, samples, assert_clean, shrink):
 def test_an_office_file_past_the_limit(refusal, samples, monkeypatch):
     monkeypatch.setattr("anonymizer.formats.office.package.MAX_XML_BYTES", 1000)
     assert "more XML than the limit" in refusal("a.docx", next(samples.glob("*.docx")).read_bytes())
+
+
+def test_a_message_or_passage_past_the_limit(refusal):
+    words = "plain words " * 900_000
+    assert "more text than the limit" in refusal("a.eml", f"From: a@example.org\nSubject: Hi\n\n{words}")
+    assert "one passage is over the limit" in refusal("a.xml", f"<a>{words}</a>")

@@ -11,7 +11,9 @@ from functools import cached_property
 from itertools import accumulate, chain
 from typing import Any
 
+from anonymizer.core.csv_syntax import MAX_CELL
 from anonymizer.core.documents import Handled, HandledSegment, Segment
+from anonymizer.core.errors import InputError
 from anonymizer.formats.common.patches import Patch as Patch
 from anonymizer.formats.common.patches import Patches, disjoint, patched
 from anonymizer.formats.common.patches import apply_patches as apply_patches
@@ -134,6 +136,8 @@ class Draft:
     def add(self, runs: Sequence[Run], field: str, **details: Any) -> None:
         """Read the runs as one segment, unless they are blank. `details` are fields of `Segment`."""
         text = text_of(runs)
+        if len(text) > MAX_CELL:
+            raise InputError(f"one passage is over the limit of {MAX_CELL:,} characters; split it")
         if text.strip():
             segment = Segment(text, field=field, **details)
             segment.line, segment.column = self.place(runs[0].start)

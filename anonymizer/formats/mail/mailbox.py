@@ -13,12 +13,13 @@ from anonymizer.core.errors import DetectorError, InputError
 from anonymizer.core.streams import peek
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
-from anonymizer.formats.common.zip_container import MAX_MEMBER_BYTES, read_whole
+from anonymizer.formats.common.zip_container import read_whole
 from anonymizer.formats.mail.message import MessageReader
 from anonymizer.formats.mail.part import HEADER
 from anonymizer.formats.markup import html_file
 from anonymizer.formats.markup.values import Values
 
+MAX_MESSAGE_BYTES = 100 << 20
 # The line that starts a message in a mailbox repeats its sender and date, and must keep this shape.
 _NEUTRAL_START = b"From MAILER-DAEMON Thu Jan  1 00:00:00 1970"
 # Programs spell its date in many ways, and not all quote a body's "From ", so a header must follow it.
@@ -33,7 +34,7 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     members = Members(job, "attachment", rewrite=sink is not None)
     if head.startswith(tuple(MARKS)) and not head.startswith(codecs.BOM_UTF8):
         # An editor saved it so. No mail program reads UTF-16, so it comes out as UTF-8.
-        text = decode(read_whole(source), job.decoding)[0]
+        text = decode(read_whole(source, MAX_MESSAGE_BYTES), job.decoding)[0]
         head, source = peek(io.BytesIO(text.lstrip("\ufeff").encode()))
     lead = re.match(rb"(?:%s)?\s*" % codecs.BOM_UTF8, head)
     output = source.read(lead.end() if lead else 0)
@@ -46,7 +47,7 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
                 sink.write(output)
             output = b""
     else:
-        output += _message(read_whole(source), None, Values(job, members))
+        output += _message(read_whole(source, MAX_MESSAGE_BYTES), None, Values(job, members))
     members.finish()
     if sink:
         sink.write(output)
@@ -54,14 +55,14 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
 
 
 def _messages(source: IO[bytes]) -> Iterator[tuple[bytes, bytes]]:
-    start, message = source.readline(MAX_MEMBER_BYTES), io.BytesIO()
-    lines = iter(lambda: source.readline(MAX_MEMBER_BYTES), b"")
+    start, message = source.readline(MAX_MESSAGE_BYTES), io.BytesIO()
+    lines = iter(lambda: source.readline(MAX_MESSAGE_BYTES), b"")
     for line, following in itertools.pairwise(itertools.chain(lines, [b""])):
         if _START.match(line) and HEADER.match(following):
             yield start, message.getvalue()
             start, message = line, io.BytesIO()
-        elif message.write(line) and message.tell() >= MAX_MEMBER_BYTES:
-            raise InputError(f"a message is larger than the limit of {MAX_MEMBER_BYTES >> 20} MB; remove it")
+        elif message.write(line) and message.tell() >= MAX_MESSAGE_BYTES:
+            raise InputError(f"a message is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MB; remove it")
     yield start, message.getvalue()
 
 

@@ -18,6 +18,7 @@ from anonymizer.formats.markup.values import Values, extension_for
 
 MAX_DEPTH = 32
 MAX_PARTS = 5_000
+MAX_TEXT_BYTES = 8 << 20  # A message is one document, which takes up to 150 times the size of its text.
 REMOVED_NOTICE = b"[An attachment that could not be scanned was removed.]"
 
 Writer = Callable[[Handled], bytes]
@@ -25,6 +26,7 @@ _KEPT_PARAMETERS = {"charset", "format", "delsp", "method", "type", "report-type
 _ENCRYPTED = {"multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"}
 _HEADER_BLOCKS = {"message/delivery-status", "message/disposition-notification", "text/rfc822-headers"}
 _ARMOURED = re.compile(r"^[> ]*-----BEGIN PGP MESSAGE|^begin [0-7]{3} .+\r?\nM[ -`]{60}", re.MULTILINE)
+_ENCODED = re.compile(rb"[A-Za-z0-9+/]{60,}+")
 _OWN_BOUNDARY = re.compile(r"=_part_\d+_*")
 
 
@@ -39,7 +41,7 @@ class MessageReader:
     def __init__(self, values: Values, line_end: bytes) -> None:
         self._values, self._members, self._line_end = values, values.members, line_end
         self._decoding = values.job.decoding
-        self._parts, self._is_past_limits = 0, False
+        self._parts, self._text_bytes, self._is_past_limits = 0, 0, False
 
     def read(self, data: bytes, depth: int = 0, default_type: str = "text/plain") -> Writer:
         self._parts += 1
@@ -230,6 +232,12 @@ class MessageReader:
 
     def _decoded(self, data: bytes, charset: str | None) -> tuple[str, str]:
         """A gateway or a list's footer can leave a few bytes of another character set in a part."""
+        self._text_bytes += len(data) - sum(map(len, _ENCODED.findall(data)))
+        if self._text_bytes > MAX_TEXT_BYTES:
+            self._is_past_limits = True
+            raise InputError(
+                f"has more text than the limit of {MAX_TEXT_BYTES >> 20} MB; attach it as a file"
+            )
         with contextlib.suppress(InputError):
             return decode(data, self._decoding, charset)
         decoded = decode(data, self._decoding, charset, strays=3 + len(data) // 100)
