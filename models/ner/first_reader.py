@@ -1,4 +1,4 @@
-"""Teach the first reader to answer as a model's transformer does, and add it to that model's folder.
+"""Teach the first reader to answer as a model's transformer does. It goes into that model's folder.
 
 python -m models.ner.first_reader CORPORA WORK FOLDER --pieces 8000000
 """

@@ -3,7 +3,7 @@
 import random
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -64,6 +64,7 @@ _EASY_PLAIN, _EASY_WRITTEN, _EASY_NOISY = 0.03, 0.2, 0.5
 _PROSE_FOR_SHORTHAND = ("aci_bench_notes", "mts_dialog_notes", "primock57_notes", "medqa", "medec")
 # How many times more than the rest these genres are read.
 _STRESSED = {
+    "faint_cues": 8,
     "general_practice": 2,
     "hard_identifiers": 2,
     "operative_and_specialty": 2,
@@ -117,7 +118,14 @@ def splice(document: LabelledText, changes: list[tuple[int, int, LabelledText]])
 
 
 class Mixture:
-    def __init__(self, corpora: Path, words_file: Path, seed: int, mined_with: Path | None = None) -> None:
+    def __init__(
+        self,
+        corpora: Path,
+        words_file: Path,
+        seed: int,
+        mined_with: Path | None = None,
+        abridged_share: float = 0,
+    ) -> None:
         self._corpora = corpora
         self._random = random.Random(seed)
         self._values = Values(corpora, self._random)
@@ -135,7 +143,7 @@ class Mixture:
             self._values.widen(slot, short + [term[0].upper() + term[1:] for term in short], share)
         self._code = list(read_technical(self._random))
         self._values.widen("jargon", jargon(self._code), 0.85)
-        self._miner = Miner(mined_with, self._random) if mined_with else None
+        self._miner = Miner(mined_with, self._random, abridged_share) if mined_with else None
 
     def _organizations(self) -> list[str]:
         names = {
@@ -154,8 +162,8 @@ class Mixture:
         words = [word for cluster in dense for word in self._variation.unlisted[cluster]]
         return words + [word.title() for word in words]
 
-    def draw(self, pieces: int) -> list[Example]:
-        genres = read_templates()
+    def draw(self, pieces: int, left_out: Sequence[str] = ()) -> list[Example]:
+        genres = read_templates() | {genre: [] for genre in left_out}
         templates = [template for genre in genres.values() for template in genre]
         templates += [template for genre, more in _STRESSED.items() for template in genres[genre] * more]
         percent = pieces / 100

@@ -69,12 +69,18 @@ def main() -> None:
     parser.add_argument("--start", type=Path, help="a model folder to go on from, in place of the base")
     parser.add_argument("--teacher", type=Path, help="a model folder to imitate, in place of the labels")
     parser.add_argument("--mine", action="store_true", help="favour what the starting model gets wrong")
+    parser.add_argument(
+        "--abridge", type=float, default=0, help="the share of mined windows to cut to stretches"
+    )
+    parser.add_argument("--leave-out", nargs="+", default=[], metavar="GENRE", help="templates not to read")
     arguments = parser.parse_args()
     torch.manual_seed(0)
     network = from_folder(arguments.start) if arguments.start else fresh_network(arguments.work)
     mined_with = arguments.start if arguments.mine else None
-    mixture = Mixture(arguments.corpora, arguments.work / "words.txt", arguments.round, mined_with)
-    examples = mixture.draw(arguments.pieces)
+    mixture = Mixture(
+        arguments.corpora, arguments.work / "words.txt", arguments.round, mined_with, arguments.abridge
+    )
+    examples = mixture.draw(arguments.pieces, arguments.leave_out)
     schedule = Schedule(arguments.learning_rate, seed=arguments.round)
     learn = Teacher(from_folder(arguments.teacher)).teach if arguments.teacher else add_gradient
     checkpoint = arguments.work / f"round{arguments.round}.pt"

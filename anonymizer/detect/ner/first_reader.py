@@ -8,7 +8,7 @@ from anonymizer.detect.ner.features import BLANK_LINE, GAP, Encoded, Ints
 
 Mask = NDArray[np.bool_]
 
-# The reader's answer stands where it gives an identifier less than this chance, or one tag more than that.
+# The reader's answer stands where it gives an identifier less than this chance, or one label more than that.
 UNLIKELY, CERTAIN = 0.02, 0.97
 # The transformer reads this many words on each side of a doubtful one.
 CONTEXT = 6
@@ -34,7 +34,8 @@ class FirstReader:
 def doubtful_words(probabilities: NDArray[np.float32], threshold: float) -> Mask:
     """A user who lowers the threshold gets a closer reading too."""
     doubtful: Mask = probabilities[:, 0] < 1 - min(UNLIKELY, threshold / 10)
-    doubtful[doubtful] = probabilities[doubtful].max(axis=1) < CERTAIN
+    found = probabilities[doubtful]
+    doubtful[doubtful] = (found[:, 1::2] + found[:, 2::2]).max(axis=1) < CERTAIN
     return doubtful
 
 
@@ -47,9 +48,9 @@ def with_context(words: Mask) -> Mask:
     return ~widened(~widened(words, CONTEXT + slack), slack)
 
 
-def abridged(encoded: Encoded, words: Mask) -> tuple[Ints, Mask]:
-    """The rows of these words, with a blank line wherever others were left out, and which pieces they are."""
+def abridged(encoded: Encoded, words: Mask) -> Ints:
+    """The rows of these words, with a blank line wherever others were left out."""
     pieces = np.repeat(words, np.diff(encoded.first_piece, append=len(encoded.rows)))
     rows = encoded.rows[pieces]
     rows[np.diff(pieces.nonzero()[0], prepend=-1) > 1, GAP] = BLANK_LINE
-    return rows, pieces
+    return rows

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.spans import Finding
-from anonymizer.detect.ner.features import GAP, NEW_LINE, Encoded, Featurizer, Ints
+from anonymizer.detect.ner.features import GAP, NEW_LINE, WINDOW, Encoded, Featurizer, Ints
 from anonymizer.detect.ner.first_reader import FirstReader, abridged, doubtful_words, widened, with_context
 
 Floats = NDArray[np.float32]
@@ -19,6 +19,8 @@ FIRST_READER = "first.onnx"
 # The back layers re-read a word whose likeliest tag leaves this much doubt, with this many pieces each side.
 DOUBT = 0.1
 NEIGHBOURS = 3
+# How much the first reader's opinion counts beside the transformer's.
+FIRST_SAY = 0.25
 NEAR_MISS = 0.04
 # Next to a found word, this share of the threshold is enough.
 ADJOINING = 0.3
@@ -69,7 +71,11 @@ class NerModel:
         doubtful = doubtful_words(probabilities, threshold)
         if doubtful.any():
             read, decided = with_context(doubtful), widened(doubtful, 1)
-            probabilities[decided] = self._read_windows(abridged(encoded, read)[0])[decided[read]]
+            # Abridging a text of one window would save little.
+            read |= len(encoded.rows) <= WINDOW
+            closer = self._read_windows(abridged(encoded, read))[decided[read]]
+            both = closer ** (1 - FIRST_SAY) * probabilities[decided] ** FIRST_SAY
+            probabilities[decided] = both / both.sum(axis=1, keepdims=True)
         return probabilities
 
     def _read_windows(self, rows: Ints) -> Floats:
