@@ -187,11 +187,22 @@ class Anonymizer:
         jobs: int | None = None,
         show_values: bool = False,
         watch: Watcher | None = None,
+        dry_run: bool = False,
+        write_policy: PathName | None = None,
     ) -> Summary:
-        """De-identify files and folders, as `anonymizer run` does. Check `ok`: a failed file does not raise."""
+        """De-identify files and folders, as `anonymizer run` does. Check `ok`: a failed file does not raise.
+
+        The result's `tables` say how each column was judged. A `dry_run` gives them and writes no output, and
+        `write_policy` names a file that gets them as a policy.
+        """
         pipeline = copy.copy(self._pipeline)
         pipeline.policy = load_policy(
-            pipeline.policy, include=_strings(include), exclude=_strings(exclude), jobs=jobs
+            pipeline.policy,
+            include=_strings(include),
+            exclude=_strings(exclude),
+            jobs=jobs,
+            dry_run=dry_run or None,
+            write_policy=None if write_policy is None else Path(write_policy),
         )
         return rewrite_paths(
             pipeline,

@@ -11,7 +11,7 @@ import tempfile
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import IO, Any
 
 from anonymizer.audit.anchors import Locator, keyed_digest, mark, squeezed
@@ -21,6 +21,7 @@ from anonymizer.core.spans import Edit
 from anonymizer.engine.names import NameScanner
 from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.outcome import FileOutcome
+from anonymizer.engine.tally import ColumnSummary
 from anonymizer.policy.noise import NoiseSettings
 
 LISTS = ("replacements", "noised")
@@ -139,6 +140,7 @@ class EntryWriter(Observer):
             "counts": outcome.counts,
             "events": outcome.events,
             "fields": outcome.fields,
+            "columns": list(map(asdict, outcome.columns)),
             "warnings": outcome.warnings,
             "noised_words": outcome.most_noised_words,
             "digest": keyed_digest(key, "file", outcome.digest, length=64)
@@ -179,4 +181,5 @@ class EntryHead:
             counts=Counter(values["counts"]),
             events=Counter(values["events"]),
             most_noised_words=values["noised_words"],
+            columns=[ColumnSummary(**column) for column in values.get("columns", ())],
         )

@@ -34,7 +34,7 @@ FORMAT_VERSION = 1
 _PIECE, _NONCE = 1 << 18, 12
 _MOST_KEPT = 200
 _LARGEST_HASHED = 64 << 20
-_NO_BEARING_ON_A_FILE = ("jobs", "include", "exclude", "source")
+_NO_BEARING_ON_A_FILE = ("jobs", "include", "exclude", "source", "write_policy", "quiet")
 _KEYS_OF_VERSION_1 = frozenset(
     """name models threshold known allow known_values allow_values patterns recognizers keep_timestamps mode labels
     forbid_derived_values operators locale scheme scope whole_weeks date_order reference_year vault noise format

@@ -1,12 +1,15 @@
 """Runs the pipeline over files, folders or a pipe."""
 
 import contextlib
+import copy
 import dataclasses
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from anonymizer.audit.report import Report, is_report
 from anonymizer.batch.dispatch import Dispatcher
+from anonymizer.batch.policy_file import check_place, write_policy
 from anonymizer.batch.progress import Progress, Watcher
 from anonymizer.batch.rewrite import Assignment, open_vault
 from anonymizer.core.errors import AnonymizerError
@@ -42,6 +45,65 @@ def rewrite_paths(
 ) -> Summary:
     """De-identify the inputs. Without an output, write to stdout. A file that fails is left out and listed."""
     policy = pipeline.policy
+    if policy.write_policy:
+        own = [
+            path for path in (*inputs, output, *reports, *protected, policy.vault) if path and path != STDIN
+        ]
+        check_place(policy.write_policy, [*own, *policy.files], overwrite)
+    if not policy.dry_run:
+        summary = _rewrite(
+            pipeline, inputs, output, reports, protected, overwrite, resume, show_values, watch
+        )
+    elif reports or resume:
+        raise AnonymizerError("--dry-run writes nothing; drop --report and --resume")
+    else:
+        summary = _try_out(pipeline, inputs, show_values, watch)
+    if policy.write_policy and summary.done:
+        write_policy(policy.write_policy, policy, summary)
+    return summary
+
+
+def _begin(pipeline: Pipeline, inputs: Sequence[Path]) -> tuple[Summary, Globs, Progress]:
+    summary = Summary(warnings=pipeline.detector.warnings + pipeline.prepare_to_rewrite())
+    globs = Globs(pipeline.policy.include, pipeline.policy.exclude)
+    progress = Progress.over(find_sources(inputs, globs))
+    if globs and not progress.total_files:
+        raise AnonymizerError(NOTHING_SELECTED)
+    if unused := len(set(globs.exclude) - globs.matched):
+        summary.warnings.append(f"{unused} of the --exclude globs matched nothing; check the spelling")
+    return summary, globs, progress
+
+
+def _try_out(pipeline: Pipeline, inputs: Sequence[Path], show_values: bool, watch: Watcher | None) -> Summary:
+    """Does all the work, so that the counts are true, and throws the output away."""
+    pipeline = copy.copy(pipeline)
+    pipeline.policy = dataclasses.replace(pipeline.policy, vault=None)
+    summary, globs, progress = _begin(pipeline, inputs)
+    if watch:
+        watch(progress)
+    nowhere = (
+        Assignment(source, Path(os.devnull), None, False, show_values)
+        for source in find_sources(inputs, globs)
+    )
+    with Report(pipeline, ()) as report, Workers(pipeline, pipeline.policy.jobs, Pipeline.rewrite) as workers:
+        Dispatcher(NameScanner(pipeline), workers, None, None, progress, reuse=False).collect(
+            nowhere, summary, report
+        )
+    return summary
+
+
+def _rewrite(
+    pipeline: Pipeline,
+    inputs: Sequence[Path],
+    output: Path | None,
+    reports: Sequence[Path],
+    protected: Sequence[Path],
+    overwrite: bool,
+    resume: bool,
+    show_values: bool,
+    watch: Watcher | None,
+) -> Summary:
+    policy = pipeline.policy
     stored = None if output is None or is_stream(output) else output
     _check_options(pipeline, inputs, stored, overwrite, resume)
     check_destinations(inputs, output, reports, [*protected, *policy.files], overwrite or resume)
@@ -51,13 +113,7 @@ def rewrite_paths(
         from anonymizer.vault.store import check_vault_place
 
         check_vault_place(policy.vault, [*inputs, *([output] if output else []), *reports])
-    summary = Summary(warnings=pipeline.detector.warnings + pipeline.prepare_to_rewrite())
-    globs = Globs(policy.include, policy.exclude)
-    progress = Progress.over(find_sources(inputs, globs))
-    if globs and not progress.total_files:
-        raise AnonymizerError(NOTHING_SELECTED)
-    if unused := len(set(globs.exclude) - globs.matched):
-        summary.warnings.append(f"{unused} of the --exclude globs matched nothing; check the spelling")
+    summary, globs, progress = _begin(pipeline, inputs)
     names = NameScanner(pipeline)
     folder = output if writes_folder(inputs, output) else None
     with contextlib.ExitStack() as stack:

@@ -18,7 +18,7 @@ from anonymizer.core.spans import Finding
 from anonymizer.detect.resolve import coverage, uncovered
 from anonymizer.engine.names import NameScanner
 from anonymizer.engine.observers import Observer, Place
-from anonymizer.engine.outcome import FileOutcome
+from anonymizer.engine.outcome import FileOutcome, joined_warnings
 from anonymizer.engine.output import file_digest, is_stream
 from anonymizer.engine.pipeline import Pipeline
 from anonymizer.engine.pool import Workers
@@ -118,7 +118,8 @@ class Gate:
 
     def _add(self, outcome: FileOutcome) -> None:
         verdict = self.verdict
-        verdict.warnings += [warning for warning in outcome.warnings if warning not in verdict.warnings]
+        if outcome.status == "done":
+            verdict.warnings = joined_warnings(verdict.warnings, outcome, is_first=not verdict.scanned)
         self._unscanned_fields |= dict.fromkeys(outcome.unscanned_fields)
         if outcome.status != "done" or outcome.dropped_records:
             verdict.errors.append((outcome.source, f"not scanned: {outcome.reason}"))

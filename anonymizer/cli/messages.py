@@ -1,13 +1,10 @@
 """What commands say on stderr. Names from files are printed as plain text, never as markup."""
 
 import sys
-from collections import defaultdict
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from anonymizer.engine.outcome import Summary
-
-_MOST_FIELDS = 30
 
 
 def say(message: str) -> None:
@@ -19,18 +16,24 @@ def plural(count: int, noun: str) -> str:
 
 
 def show_problems(summary: "Summary") -> None:
+    """For a command that rewrites nothing."""
+    from anonymizer.cli.columns import show_lines
+
+    show_lines(summary.tables, rewritten=False)
+    show_notes(summary)
+    show_errors(summary)
+
+
+def show_notes(summary: "Summary") -> None:
     for warning in summary.warnings:
         say(f"warning: {warning}")
-    fields = defaultdict(list)
-    for name, treatment in summary.fields.items():
-        fields[treatment].append(name)
-    for treatment, names in fields.items():
-        more = f" and {len(names) - _MOST_FIELDS} more" if len(names) > _MOST_FIELDS else ""
-        say(f"fields, {treatment}: {', '.join(names[:_MOST_FIELDS])}{more}")
     for event, count in summary.events.items():
         say(f"note: {event}: {count:,}")
     for outcome in summary.skipped:
         say(f"skipped: {outcome.source}: {outcome.reason}")
+
+
+def show_errors(summary: "Summary") -> None:
     for outcome in summary.incomplete:
         dropped = plural(outcome.dropped_records, "member" if outcome.format == "zip" else "record")
         say(f"error: {outcome.source}: {dropped} dropped; first, {outcome.reason}")
@@ -45,11 +48,12 @@ def show_problems(summary: "Summary") -> None:
         )
 
 
-def show_totals(summary: "Summary") -> None:
+def show_totals(summary: "Summary", *, dry_run: bool = False) -> None:
     counts = ", ".join(f"{label} {count:,}" for label, count in summary.counts.most_common())
     failed = f", {len(summary.failed):,} failed and left out" if summary.failed else ""
     resumed = f" ({summary.resumed:,} kept from the earlier run)" if summary.resumed else ""
     say(
         f"{plural(summary.done, 'file')} done{resumed}{failed}; {plural(summary.counts.total(), 'identifier')} replaced"
         + (f" ({counts})" if counts else "")
+        + ("; a dry run, so no output was written" if dry_run else "")
     )

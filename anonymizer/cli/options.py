@@ -100,8 +100,17 @@ _PANELS = {
             "Pass on each line of text or JSON Lines at once, without the context of later lines.",
         ),
     },
+    "The summary": {
+        "dry_run": _flag(
+            "--dry-run", bool, "Show how each column is judged and what would change. Write nothing."
+        ),
+        "write_policy": _flag(
+            "--write-policy FILE", Path, "Save how each column was judged, as a policy to edit."
+        ),
+        "quiet": _flag("--quiet -q", bool, "Print only errors."),
+    },
 }
-WRITING, FINDING, READING = map(tuple, _PANELS.values())
+WRITING, FINDING, READING, SUMMING_UP = map(tuple, _PANELS.values())
 
 
 def policy_flags(*keys: str, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:

@@ -8,7 +8,8 @@ import typer
 
 from anonymizer.cli import noise_options as noisy
 from anonymizer.cli import options as shared
-from anonymizer.cli.messages import show_problems, show_totals
+from anonymizer.cli.columns import show_exceptions, show_lines, show_tables
+from anonymizer.cli.messages import show_errors, show_notes, show_totals
 
 EXAMPLES = """Examples:
 
@@ -16,13 +17,15 @@ cat note.txt | anonymizer run
 
 anonymizer run notes/ -o released/ --report audit.json
 
+anonymizer run export/ --dry-run --write-policy export.toml
+
 anonymizer run tickets.jsonl -o out.jsonl --field body --mode surrogate --key-file project.key
 
 tail -f app.log | anonymizer run --line-buffered --policy logs
 """
 
 
-@shared.policy_flags(*shared.WRITING, *shared.FINDING, *shared.READING)
+@shared.policy_flags(*shared.WRITING, *shared.FINDING, *shared.READING, *shared.SUMMING_UP)
 def run(
     inputs: shared.Inputs = None,
     output: Annotated[
@@ -67,7 +70,9 @@ def run(
             base=shared.policy_from(flags["policy"]).noise,
         ),
     )
-    with progress_bar(shown=output not in (None, Path("-")) or not sys.stdout.isatty()) as watch:
+    quiet, dry_run = anonymizer.policy.quiet, anonymizer.policy.dry_run
+    has_room = dry_run or output not in (None, Path("-")) or not sys.stdout.isatty()
+    with progress_bar(shown=has_room and not quiet) as watch:
         summary = anonymizer.run(
             inputs or [],
             None if output == Path("-") else output,
@@ -77,7 +82,14 @@ def run(
             watch=watch,
             show_values=show_values,
         )
-    show_problems(summary)
-    if output is not None and (summary.done or len(summary.failed) != 1):
-        show_totals(summary)
+    if not quiet:
+        if summary.tables and (dry_run or sys.stderr.isatty()):
+            show_tables(summary.tables, every=dry_run)
+        else:
+            show_lines(summary.tables, rewritten=True)
+        show_exceptions(summary.tables)
+        show_notes(summary)
+    show_errors(summary)
+    if not quiet and (dry_run or output is not None) and (summary.done or len(summary.failed) != 1):
+        show_totals(summary, dry_run=dry_run)
     raise typer.Exit(0 if summary.ok else 2)

@@ -21,14 +21,14 @@ from anonymizer.engine.pool import Workers
 from anonymizer.engine.renaming import Renamer, path_parts, replaced_spans
 from anonymizer.engine.shared_records import SharedRecords, handle_record, weight
 from anonymizer.engine.sources import STDIN, Source, subject_in_path
+from anonymizer.engine.tally import ColumnSummary, Tally
 from anonymizer.formats.common.description import Format
-from anonymizer.formats.common.fields import FieldSelection
+from anonymizer.formats.common.fields import UNUSED_RULE, FieldSelection
 from anonymizer.formats.common.members import Members
 from anonymizer.formats.layers.peeling import FILE_REMOVED, Layers, Peeled
 from anonymizer.formats.registry import FORMATS, choose_format
 
 MAX_NESTED_FILES = 8
-_MAX_DESCRIBED_FIELDS = 1000
 _LINE_FORMATS = ("text", "jsonl")
 
 
@@ -54,9 +54,7 @@ class FileJob:
         self._state = DocumentState()
         self._renamer = Renamer(names)
         self._subjects_seen: set[bool] = set()  # For each record, whether it had a subject.
-        self._described: dict[
-            str, tuple[str, bool]
-        ] = {}  # Each field's treatment, and whether it is scanned.
+        self._tally = Tally()
         names.hidden_fields = HiddenFields()
         self._has_records = False
         self._members_opened = 0
@@ -132,7 +130,10 @@ class FileJob:
         except Exception as error:
             # The error's own message could quote the file.
             outcome.fail(f"could not be processed ({type(error).__name__}); check that it is not damaged")
-        self._list_fields_again()
+        if outcome.status == "done":
+            self.list_fields()
+            for name in () if self._tally else sorted(self.policy.fields):
+                self.warn(UNUSED_RULE.format(self.shown_field(name)))
         return outcome
 
     def process(self, source: IO[bytes], sink: IO[bytes] | None) -> None:
@@ -212,6 +213,7 @@ class FileJob:
         self._state.noised_words += handled.noised_words
         outcome.most_noised_words = max(outcome.most_noised_words, self._state.noised_words)
         self._names.hidden_fields.learn(handled)
+        self._tally.count(self._member, handled)
         for notice in handled.notices:
             (self.count if notice.counted else self.warn)(notice.message)
         for observer in self._observers:
@@ -293,21 +295,21 @@ class FileJob:
         key = self._names.pipeline.link_key.derive("links")
         return hmac.new(key, value.encode("utf-8", "surrogatepass"), "sha256").hexdigest()
 
-    def describe_field(self, field: str, treatment: str, *, scanned: bool = True) -> None:
-        if field not in self._described and len(self._described) < _MAX_DESCRIBED_FIELDS:
-            self._described[field] = treatment, scanned
-            self._list_field(field, treatment, scanned)
+    def describe_field(
+        self, field: str, treatment: str, *, scanned: bool = True, holds: str = "", reason: str = ""
+    ) -> None:
+        self._tally.describe(ColumnSummary(field, treatment, holds, reason, scanned, self._member))
 
-    def _list_field(self, field: str, treatment: str, scanned: bool) -> None:
-        self.outcome.fields[shown := str(self.shown_field(field))] = treatment
-        if not scanned:
-            self.outcome.unscanned_fields.append(shown)
+    @property
+    def _member(self) -> str | None:
+        return "!".join(self._place.concealed_members) or None
 
-    def _list_fields_again(self) -> None:
-        """A field is described as it is read, which is before its key is scanned."""
-        self.outcome.fields, self.outcome.unscanned_fields = {}, []
-        for field, description in self._described.items() if self.outcome.status == "done" else ():
-            self._list_field(field, *description)
+    def list_fields(self) -> None:
+        """Comes last, since a key is scanned only after its field is described."""
+        outcome = self.outcome
+        outcome.columns = list(self._tally.shown(self.shown_field))
+        outcome.fields = {column.name: column.treatment for column in outcome.columns}
+        outcome.unscanned_fields = [column.name for column in outcome.columns if not column.scanned]
 
     def reject_record(self, message: str) -> None:
         if self.policy.on_error != "skip":

@@ -12,6 +12,7 @@ from anonymizer.detect.text import LETTERS
 from anonymizer.engine.extensions import extension_of
 from anonymizer.engine.hidden_fields import HiddenFields
 from anonymizer.engine.pipeline import Pipeline
+from anonymizer.formats.records.field_names import is_schema_name
 from anonymizer.language import ENGLISH
 
 _DATE_WITH_UNDERSCORES = re.compile(r"(?<!\d)(?:(?:19|20)\d\d_\d\d?_\d\d?|\d\d?_\d\d?_(?:19|20)\d\d)(?!\d)")
@@ -146,7 +147,14 @@ class NameScanner:
         if "@" in path:
             return self.shown(path)
         keys = self._without_split_numbers(path).split(".")
-        return ".".join(key if key.isalpha() and label_for_field(key) else self.shown(key) for key in keys)
+        return ".".join(key if self._is_schema(key) else self.shown(key) for key in keys)
+
+    def _is_schema(self, key: str) -> bool:
+        if key.isalpha() and label_for_field(key):
+            return True
+        # Only the user's own values and patterns could be found in such a name.
+        policy = self.pipeline.policy
+        return is_schema_name(key) and not (policy.known or policy.known_values or policy.patterns)
 
     def _without_split_numbers(self, path: str) -> str:
         """A date or an IP address holds the very marks at which a path is split, so it goes first."""

@@ -4,6 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from anonymizer.engine.tally import ColumnSummary, TableSummary, add_tables
+from anonymizer.formats.common.fields import UNUSED_RULE
+
 Status = Literal["done", "failed", "skipped"]
 
 
@@ -30,6 +33,7 @@ class FileOutcome:
     renamed: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
     # Under `--show-values`: each name that was shown as it is, and its de-identified form.
     revealed: dict[str, str] = field(default_factory=dict, repr=False)
+    columns: list[ColumnSummary] = field(default_factory=list)
 
     def conceal(self, message: str) -> str:
         for name in sorted(self.revealed, key=len, reverse=True):
@@ -43,6 +47,12 @@ class FileOutcome:
             source=self.conceal(self.source),
             reason=self.reason and self.conceal(self.reason),
             fields={self.revealed.get(name, name): treatment for name, treatment in self.fields.items()},
+            columns=[
+                replace(column, name=self.revealed[column.name], is_concealed=True)
+                if column.name in self.revealed
+                else column
+                for column in self.columns
+            ],
             revealed={},
         )
 
@@ -51,6 +61,15 @@ class FileOutcome:
         self.digest = None
         self.counts.clear()
         self.renamed.clear()
+
+
+def joined_warnings(earlier: list[str], outcome: FileOutcome, *, is_first: bool) -> list[str]:
+    """A rule of the policy is unused only if no file of the run uses it."""
+    opening, own = UNUSED_RULE.partition("{")[0], set(outcome.warnings)
+    kept = [warning for warning in earlier if warning in own or not warning.startswith(opening)]
+    return list(
+        dict.fromkeys([*kept, *(w for w in outcome.warnings if is_first or not w.startswith(opening))])
+    )
 
 
 @dataclass
@@ -70,6 +89,12 @@ class Summary:
     most_noised_words: int = 0
     # This class is public, so new fields go last.
     unscanned_fields: set[str] = field(default_factory=set)
+    _tables: dict[object, TableSummary] = field(default_factory=dict, repr=False)
+
+    @property
+    def tables(self) -> list[TableSummary]:
+        """For each table, its columns: how each was judged, why, and how many cells changed."""
+        return list(self._tables.values())
 
     @property
     def ok(self) -> bool:
@@ -86,5 +111,6 @@ class Summary:
         self.events.update(outcome.events)
         self.fields.update(outcome.fields)
         self.unscanned_fields.update(outcome.unscanned_fields)
-        self.warnings += [warning for warning in outcome.warnings if warning not in self.warnings]
+        add_tables(self._tables, outcome.source, outcome.format or "", outcome.columns)
+        self.warnings = joined_warnings(self.warnings, outcome, is_first=self.done == 1)
         self.most_noised_words = max(self.most_noised_words, outcome.most_noised_words)

@@ -164,5 +164,6 @@ def anonymize_frame(
     columns.warn_of_unused_rules()
     for message in job.outcome.warnings:
         warnings.warn(message, stacklevel=2)
+    job.list_fields()
     result.attrs = {"anonymizer": {"fields": job.outcome.fields, "events": dict(job.outcome.events)}}
     return result

@@ -203,6 +203,7 @@ def anonymize_frame(
             counts.update(own_counts)
             events.update(own_events)
             messages.update(own_messages)
+        job.list_fields()
         return {
             "rows": rows,
             "counts": dict(counts),

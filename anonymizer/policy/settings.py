@@ -145,6 +145,9 @@ class Policy:
     jobs: int | None = None  # None uses every core.
     line_buffered: bool = False
     schemas: tuple[Path, ...] = ()
+    dry_run: bool = False
+    write_policy: Path | None = None
+    quiet: bool = False
 
     def __post_init__(self) -> None:
         check_choice("mode", self.mode, MODES)

@@ -9,6 +9,7 @@ from anonymizer.policy.settings import FieldRule
 _SHEET = re.compile(r"\Asheet \d+!")
 _FILE = re.compile(r"([^!]+\.(?:\w{2,8}|\*))!(.+)", re.DOTALL)
 NO_RULE = FieldRule()
+UNUSED_RULE = "the policy has a rule for the field {}, which matched nothing"
 
 
 @lru_cache(maxsize=1024)

@@ -51,8 +51,10 @@ class Job(Protocol):
     def pseudonym(self, value: str) -> str:
         """A keyed digest in hex, for links that must survive between documents, such as message ids."""
 
-    def describe_field(self, field: str, treatment: str, *, scanned: bool = True) -> None:
-        """Say, for the summary and the report, how a column or key was treated."""
+    def describe_field(
+        self, field: str, treatment: str, *, scanned: bool = True, holds: str = "", reason: str = ""
+    ) -> None:
+        """Say, for the summary and the report, how a column or key is treated and why. The job counts its cells."""
 
     def shown_field(self, field: str | None) -> str | None:
         """A column's or key's name as it may stand in a message."""

@@ -16,13 +16,13 @@ from anonymizer.core.csv_syntax import MAX_CELL
 from anonymizer.core.documents import Document, Handled, Segment
 from anonymizer.core.errors import InputError
 from anonymizer.detect.hints import speaks_of_birth
-from anonymizer.formats.common.fields import NO_RULE, FieldRules, field_matches
+from anonymizer.formats.common.fields import NO_RULE, UNUSED_RULE, FieldRules, field_matches
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.records import shapes
 from anonymizer.formats.records.column_kinds import Judgement, judge, judged_as
 from anonymizer.formats.records.readers import CODED, HARMLESS, READERS, Reader, read_any, reader_for
 from anonymizer.formats.records.schemas import Match
-from anonymizer.formats.records.survey import Head, Survey, survey
+from anonymizer.formats.records.survey import A_DATE_PART, Head, Survey, survey
 from anonymizer.policy.holds import AMOUNTS, ANSWERS, CATEGORIES, CODES, CONSTANTS, KEYS, TERMS, TEXT
 from anonymizer.policy.settings import FieldRule
 from anonymizer.replace.dates import with_date_order
@@ -186,8 +186,14 @@ class Columns:
                 if not forced and found.holds != TEXT and (not found.label or found.holds == KEYS):
                     # An action on amounts or categories can only mean the whole cell.
                     column.read = lambda value: "ID" if (got := read(value)) in (HARMLESS, CODED) else got
-            treatment = self._treatment(column)
-        self._job.describe_field(field, treatment, scanned=scanned)
+            treatment = "read as parts of a date" if found.reason == A_DATE_PART else self._treatment(column)
+        reason = (
+            _BY_POLICY if rule.action or rule.label else found.reason if selected else "--field leaves it out"
+        )
+        # A standard's field may hold one thing here and another there.
+        self._job.describe_field(
+            field, treatment, scanned=scanned, holds="" if name else column.holds, reason=reason
+        )
         if len(self._decided) >= _MAX_COLUMNS_HELD:
             # Keys that are data, such as one for each customer, would fill memory. The first columns stay.
             self._decided.popitem()
@@ -231,6 +237,4 @@ class Columns:
     def warn_of_unused_rules(self) -> None:
         """A misspelt name in the policy would leave its field in."""
         for name in sorted(self._rules.unused) if self._decided else ():
-            self._job.warn(
-                f"the policy has a rule for the field {self._job.shown_field(name)}, which a file lacks"
-            )
+            self._job.warn(UNUSED_RULE.format(self._job.shown_field(name)))

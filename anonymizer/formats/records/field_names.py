@@ -8,6 +8,7 @@ from anonymizer.core.documents import Segment
 from anonymizer.detect.hints import meaning_of_field, spelled_out, tidy_field_name
 from anonymizer.detect.ner.lexicon import FIRST_NAME, SURNAME, load_lexicon
 from anonymizer.formats.records import shapes
+from anonymizer.formats.records.headings import words_of
 from anonymizer.formats.records.readers import CODED, HARMLESS, read_code
 from anonymizer.language.english.fields import FIELD_WORDS
 
@@ -52,6 +53,15 @@ def _is_variable(name: str) -> bool:
         bool(_VARIABLE.fullmatch(name))
         and " " in words.rstrip("0123456789 ")
         and not shapes.names_someone(words)
+    )
+
+
+def is_schema_name(name: str) -> bool:
+    """Whether no detector of ours would be asked about this header or key."""
+    return (
+        is_plain_name(name)
+        or _is_variable(name)
+        or (name.isalpha() and _is_variable(words_of(name).replace(" ", "_")))
     )
 
 

@@ -17,6 +17,7 @@ from anonymizer.language.base import PROSE
 from anonymizer.policy import Policy
 from anonymizer.policy.holds import AMOUNTS, ANSWERS, CATEGORIES, CODES, KEYS, TERMS, TEXT
 
+A_DATE_PART = "the columns beside it"
 _ENOUGH_NAMES = 20
 _DESCRIPTION = re.compile(r"(?:(.+) )?(?:description|desc|descr|display|label|term|title|name)(?: \d)?")
 _QUESTION = re.compile(
@@ -54,7 +55,10 @@ def survey(heads: Sequence[Head], title: str, parent: str, policy: Policy) -> Su
     others = [head for head in heads if head.field not in known]
     _read_with_noun(others, _noun(heads, parent or title, judgements), judgements, policy)
     _read_descriptions(others, heads, judgements, policy)
-    result = Survey(judgements, match, list(date_parts(heads, parent)), _note_lines(heads, judgements))
+    dates = list(date_parts(heads, parent))
+    for part in (name for date in dates for unit, name in date.fields.items() if unit != "date"):
+        judgements[part] = judgements[part]._replace(reason=A_DATE_PART)
+    result = Survey(judgements, match, [*dates], _note_lines(heads, judgements))
     if answers := _answers(heads, match, judgements, policy):
         result.ties.append(answers)
     return result
