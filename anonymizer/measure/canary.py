@@ -6,16 +6,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.labels import NAME_LABELS
 from anonymizer.core.spans import Finding
+from anonymizer.detect.language import language_of
 from anonymizer.detect.resolve import coverage
 from anonymizer.engine.outcome import Summary
 from anonymizer.engine.pipeline import Pipeline
 from anonymizer.measure.canary_sample import Passage, draw_sample
-from anonymizer.measure.canary_values import DATA, Inventor
+from anonymizer.measure.canary_values import Inventor
 from anonymizer.measure.mentions import all_hidden, findings_in, telling_words
 from anonymizer.measure.shares import Share
 
@@ -65,13 +67,28 @@ def _case_of(text: str) -> str | None:
 class _Planter:
     def __init__(self, pipeline: Pipeline, generator: random.Random, warnings: list[str]) -> None:
         self._pipeline, self._random, self._warnings = pipeline, generator, warnings
-        self._inventor = Inventor(generator)
+        self._inventors = cache(partial(Inventor, generator))
         self._found: dict[Passage, list[Finding]] = {}
+
+    def _inventor(self, passage: Passage) -> Inventor:
+        """Plants speak the language of their passage, or they would be read by another model than its own words."""
+        return self._inventors(self._pipeline.policy.language or language_of([passage.text]))
+
+    def harmless(self, passages: list[Passage]) -> list[tuple[Passage, str]]:
+        """Each harmless sentence once, with a passage in its language."""
+        by_inventor = defaultdict(list)
+        for passage in passages:
+            by_inventor[self._inventor(passage)].append(passage)
+        pairs: list[tuple[Passage, str]] = []
+        for inventor, own in by_inventor.items():
+            self._random.shuffle(inventor.harmless)
+            pairs += zip(itertools.cycle(own), inventor.harmless)
+        return pairs
 
     def labels(self, count: int) -> list[str]:
         """Each label that the policy hides, in proportion to its weight, in random order."""
         action_for = self._pipeline.policy.action_for
-        weights = {label: w for label, w in self._inventor.weights.items() if action_for(label) != "keep"}
+        weights = {label: w for label, w in self._inventors("en").weights.items() if action_for(label) != "keep"}
         deck = [label for label, weight in weights.items() for _ in range(weight)]
         if not deck:
             raise AnonymizerError("the policy keeps every label that canary can plant; choose another policy")
@@ -107,7 +124,7 @@ class _Planter:
         return findings_in(self._pipeline, text, self._warnings, passage.hint, passage.subject)
 
     def _placed(self, passage: Passage, labels: list[str]) -> list[_Placed]:
-        text = passage.text
+        text, inventor = passage.text, self._inventor(passage)
         if passage not in self._found:
             self._found[passage] = self._findings(text, passage)
         found = list(self._found[passage])
@@ -123,22 +140,22 @@ class _Planter:
             if names and self._random.random() < _STAND_IN_SHARE:
                 found.remove(name := self._random.choice(names))
                 placed.append(
-                    _Placed(name.start, name.end, self._stand_in(text[name.start : name.end], label))
+                    _Placed(name.start, name.end, self._stand_in(inventor, text[name.start : name.end], label))
                 )
             else:
                 gap = self._random.choice(gaps)
-                placed.append(_Placed(gap, gap, self._inserted(label, _case_of(text))))
+                placed.append(_Placed(gap, gap, self._inserted(inventor, label, _case_of(text))))
         return sorted(placed, key=lambda entry: (entry.start, entry.end))
 
-    def _stand_in(self, original: str, label: str) -> Plant:
+    def _stand_in(self, inventor: Inventor, original: str, label: str) -> Plant:
         if label == "PERSON" and len(original.split()) == 1:
-            value = self._inventor.filled(self._random.choice(["{first}", "{last}"]))
+            value = inventor.filled(self._random.choice(["{first}", "{last}"]))
         else:
-            value = self._inventor.value(label)
+            value = inventor.value(label)
         return Plant(label, _recased(value, _case_of(original)), None)
 
-    def _inserted(self, label: str, case: str | None) -> Plant:
-        value, wording = self._inventor.value(label), self._inventor.wording(label)
+    def _inserted(self, inventor: Inventor, label: str, case: str | None) -> Plant:
+        value, wording = inventor.value(label), inventor.wording(label)
         if case is None and label in NAME_LABELS:
             case = self._random.choices([*_RECASED, None], [*_RECASED.values(), 1 - sum(_RECASED.values())])[
                 0
@@ -169,9 +186,7 @@ def run_canary(
         for label, planted in Counter(plant.label for plant, _ in trials).items():
             result.by_label[label].add_document(caught[label], planted)
         result.misses += (plant for plant, hit in trials if not hit)
-    harmless = (DATA / "harmless.txt").read_text(encoding="utf-8").splitlines()
-    generator.shuffle(harmless)
-    for sentence, passage in zip(harmless, itertools.cycle(sample.passages)):
+    for passage, sentence in planter.harmless(sample.passages):
         result.damage.add_document(planter.damages(passage, sentence), 1)
     result.passages = len(outcomes)
     if outcomes and not sample.running_text:

@@ -9,9 +9,10 @@ import tomllib
 import unicodedata
 from pathlib import Path
 
+from anonymizer.language.calendars import CALENDARS
+
 DATA = Path(__file__).parents[1] / "data" / "canary"
 _SLOT = re.compile(r"\{(\w+)\}|[#@]")
-_MONTHS = "January February March April May June July August September October November December".split()
 
 
 def _plain(name: str) -> str:
@@ -19,11 +20,20 @@ def _plain(name: str) -> str:
 
 
 class Inventor:
-    def __init__(self, generator: random.Random) -> None:
+    """Writes English where it has no wordings in the language."""
+
+    def __init__(self, generator: random.Random, language: str = "en") -> None:
         self._random = generator
         self._pools = json.loads((DATA / "pools.json").read_text(encoding="utf-8"))
         self._kinds = tomllib.loads((DATA / "wordings.toml").read_text(encoding="utf-8"))
         self.weights: dict[str, int] = {label: kind["weight"] for label, kind in self._kinds.items()}
+        own = tomllib.loads((DATA / "languages.toml").read_text(encoding="utf-8")).get(language, {})
+        for part in ("forms", "wordings"):
+            for label, choices in own.get(part, {}).items():
+                self._kinds[label][part] = choices
+        english = (DATA / "harmless.txt").read_text(encoding="utf-8").splitlines()
+        self.harmless: list[str] = own.get("harmless", english)
+        self._months = CALENDARS[language if own else "en"][0].split()
 
     def wording(self, label: str) -> str:
         """A phrase with {} where the identifier goes."""
@@ -69,8 +79,8 @@ class Inventor:
             "nth": f"{day.day}{ordinal}",
             "m": day.month,
             "mm": f"{day.month:02}",
-            "month": _MONTHS[day.month - 1],
-            "mon": _MONTHS[day.month - 1][:3],
+            "month": self._months[day.month - 1],
+            "mon": self._months[day.month - 1][:3],
             "year": day.year,
             "yy": f"{day.year % 100:02}",
         }
