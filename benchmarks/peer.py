@@ -17,20 +17,23 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 class Presidio:
-    def __init__(self, pipeline: str) -> None:
+    def __init__(self, pipeline: str, language: str = "en") -> None:
         import spacy
         from presidio_analyzer import AnalyzerEngine, BatchAnalyzerEngine
         from presidio_analyzer.nlp_engine import NerModelConfiguration, SpacyNlpEngine
 
         engine = SpacyNlpEngine(
-            models=[{"lang_code": "en", "model_name": pipeline}],
+            models=[{"lang_code": language, "model_name": pipeline}],
             ner_model_configuration=NerModelConfiguration(labels_to_ignore=[]),
         )
-        engine.nlp = {"en": spacy.load(pipeline)}
-        self._analyzer = BatchAnalyzerEngine(AnalyzerEngine(nlp_engine=engine))
+        engine.nlp = {language: spacy.load(pipeline)}
+        self._analyzer = BatchAnalyzerEngine(
+            AnalyzerEngine(nlp_engine=engine, supported_languages=[language])
+        )
+        self._language = language
 
     def spans(self, texts: Sequence[str]) -> list[list[tuple[int, int]]]:
-        results: Any = self._analyzer.analyze_iterator(texts, "en", batch_size=16)
+        results: Any = self._analyzer.analyze_iterator(texts, self._language, batch_size=16)
         # Our default policy keeps nationalities, so they must not count against Presidio's precision.
         return [[(r.start, r.end) for r in found if r.entity_type != "NRP"] for found in results]
 
