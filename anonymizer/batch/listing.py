@@ -22,7 +22,7 @@ class _Listing(Observer):
     show_values: bool
 
     def observe(self, place: Place, handled: Handled) -> None:
-        for segment, findings, _, _ in handled:
+        for segment, findings, *_ in handled:
             for finding in findings:
                 line = {
                     "source": "!".join([place.shown, *place.members]),

@@ -2,7 +2,9 @@
 
 import dataclasses
 import operator
-from collections.abc import Iterable, Iterator, Mapping
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -33,6 +35,7 @@ class Segment:
     coded: bool = False  # True for a code, unit or term, in which only firm evidence counts, and no model.
     # For a number that stands for a date: "year", "month" or "day" with the whole date, or "days" for a count.
     stands_for: tuple[str, str] | None = None
+    language: str | None = None  # That of its column, which a short or doubtful cell follows.
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return Segment, _values_of(self)
@@ -70,6 +73,12 @@ class Stretch(NamedTuple):
     language: str
 
 
+def language_at(stretches: Sequence[Stretch], position: int) -> str:
+    return stretches[
+        max(0, bisect_right(stretches, position, key=lambda stretch: stretch.start) - 1)
+    ].language
+
+
 class HandledSegment(NamedTuple):
     """Where an identifier ran on into the text after a block, `segment` is a longer copy that holds all of it."""
 
@@ -77,6 +86,10 @@ class HandledSegment(NamedTuple):
     findings: tuple[Finding, ...] = ()
     near_misses: tuple[Finding, ...] = ()
     edits: tuple[Edit, ...] = ()
+    languages: tuple[Stretch, ...] = ()  # Empty where all of it was taken for English.
+
+    def language_at(self, position: int) -> str:
+        return language_at(self.languages, position) if self.languages else "en"
 
     @property
     def text(self) -> str:
@@ -124,6 +137,17 @@ class Handled:
     def only(self) -> HandledSegment:
         (result,) = self
         return result
+
+    @property
+    def languages(self) -> Counter[str]:
+        """The characters in each language, of the text that structure does not explain."""
+        counts = Counter[str]()
+        for result in self:
+            segment = result.segment
+            if segment.scan and not segment.label and not segment.coded and segment.text.strip():
+                for start, end, language in result.languages or [(0, len(segment.text), "en")]:
+                    counts[language] += end - start
+        return counts
 
     @property
     def warnings(self) -> list[str]:

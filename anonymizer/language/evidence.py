@@ -39,7 +39,7 @@ _PARTICLES = frozenset(
 )
 _WITH_A_CAPITAL, _IN_A_NAME = 0.4, 0.3
 
-# For each language, how many powers of ten likelier the words are than rare ones. WEIGHT sums the words' weights.
+# For each language, how many powers of ten likelier the words are than rare ones. WEIGHT counts all but names.
 Evidence = dict[str, float]
 WEIGHT = ""
 # A word that the table lacks still speaks through an accented letter, which is listed behind this mark.
@@ -77,7 +77,8 @@ def weigh(sentence: str) -> Evidence:
         weight = 1.0 if word.islower() or (position == 0 and word.istitle()) else _WITH_A_CAPITAL
         if lower in _PARTICLES and (following.istitle() or following in _PARTICLES):
             weight *= _IN_A_NAME
-        evidence[WEIGHT] += weight
+        if word.islower() or lower in table:
+            evidence[WEIGHT] += weight
         if lower not in seen:
             seen.add(lower)
             scores = table.get(lower) or (table.get(ACCENT + max(word), "") if word.islower() else "")

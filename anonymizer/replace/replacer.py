@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, cast
 
-from anonymizer.core.documents import Handled, HandledSegment, Notice, Segment
+from anonymizer.core.documents import Handled, Notice, Segment
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.keys import Key
 from anonymizer.core.spans import Edit, Finding
@@ -208,7 +208,7 @@ class Replacer:
                     action, new = "tag", keyed or numbering.tag(finding)
                 edits.append(Edit(finding.start, finding.end, new, finding.start + growth, finding, action))
                 growth += len(new) - len(value)
-            results[given] = HandledSegment(segment, result.findings, result.near_misses, tuple(edits))
+            results[given] = result._replace(edits=tuple(edits))
         return Handled(handled.document, results, tuple(notices))
 
     def _studied(self, handled: Handled, numbering: Numbering) -> _Context:
