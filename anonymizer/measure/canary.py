@@ -12,7 +12,7 @@ from pathlib import Path
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.labels import NAME_LABELS
 from anonymizer.core.spans import Finding
-from anonymizer.detect.language import language_of
+from anonymizer.detect.language_choice import language_of
 from anonymizer.detect.resolve import coverage
 from anonymizer.engine.outcome import Summary
 from anonymizer.engine.pipeline import Pipeline
@@ -88,7 +88,9 @@ class _Planter:
     def labels(self, count: int) -> list[str]:
         """Each label that the policy hides, in proportion to its weight, in random order."""
         action_for = self._pipeline.policy.action_for
-        weights = {label: w for label, w in self._inventors("en").weights.items() if action_for(label) != "keep"}
+        weights = {
+            label: w for label, w in self._inventors("en").weights.items() if action_for(label) != "keep"
+        }
         deck = [label for label, weight in weights.items() for _ in range(weight)]
         if not deck:
             raise AnonymizerError("the policy keeps every label that canary can plant; choose another policy")
@@ -140,7 +142,9 @@ class _Planter:
             if names and self._random.random() < _STAND_IN_SHARE:
                 found.remove(name := self._random.choice(names))
                 placed.append(
-                    _Placed(name.start, name.end, self._stand_in(inventor, text[name.start : name.end], label))
+                    _Placed(
+                        name.start, name.end, self._stand_in(inventor, text[name.start : name.end], label)
+                    )
                 )
             else:
                 gap = self._random.choice(gaps)
