@@ -34,7 +34,7 @@ _RULED_OUT_BY = {"iso8859-2": re.compile(rb"[\x80-\x9f]")} | dict.fromkeys(
 )
 # Words and quotes in UTF-8, which no code page of single bytes spells so.
 _UTF8_IN_WORD = re.compile(
-    rb"[a-z][\xc2-\xc5][\x80-\xbf]|\xc5[\x80-\xbf][a-z]{2}|(?<![A-Z\x80-\xff])\xc3[\x80-\xbf](?![\x80-\xff])"
+    rb"[a-z][\xc2-\xc5][\x80-\xbf]|[\xc3\xc5][\x80-\xbf][a-z]|(?<![A-Z\x80-\xff])\xc3[\x80-\xbf](?![\x80-\xff])"
     rb"|\xe2\x80[\x90-\xa6]|(?:[\xce-\xd9][\x80-\xbf]){3}|(?:[\xe3-\xed][\x80-\xbf]{2}){2}"
 )
 _STRAY = re.compile("[\udc80-\udcff]")
@@ -111,9 +111,10 @@ def choose_encoding(data: bytes, decoding: Decoding = UNTOLD, declared: str | No
     found = chardet.detect(evidence, include_encodings=possible, prefer_superset=True)["encoding"]
     if found is None:
         raise InputError(_BINARY if _NOT_TEXT.search(data) else _NULS)
-    if (name := codecs.lookup(found).name) != "utf-8" and candidates is not _WESTERN:
+    encoding = Encoding(codecs.lookup(found).name, is_inferred=True)
+    if encoding.name != "utf-8" and candidates is not _WESTERN and not _utf8_within(evidence, encoding):
         decoding.inferred(found)
-    return Encoding(name, is_inferred=True)
+    return encoding
 
 
 def _evidence(data: bytes) -> bytes:
@@ -140,6 +141,8 @@ def decode(
     """
     encoding = choose_encoding(data.rstrip(b"\0") if data.endswith(bytes(4)) else data, decoding, declared)
     name = encoding.name if encoding else "ascii"
+    if strays and _utf8_within(data, encoding):
+        encoding, name = None, "utf-8"
     try:
         _refuse_mixture(data, encoding)
         text = data.decode(name, "surrogateescape" if strays else "strict")
@@ -159,10 +162,14 @@ def ascii_start(data: bytes) -> str:
     return data[:4096].replace(b"\0", b"").decode("ascii", "ignore")
 
 
+def _utf8_within(data: bytes, encoding: Encoding | None) -> re.Match[bytes] | None:
+    is_code_page = encoding and encoding.is_inferred and encoding.name not in (*UNICODE, "cp932")
+    return _UTF8_IN_WORD.search(data) if is_code_page and not data.isascii() else None
+
+
 def _refuse_mixture(data: bytes, encoding: Encoding | None) -> None:
     """One stray byte makes UTF-8 pass for a code page, in which none of its accented names would be found."""
-    is_code_page = encoding and encoding.is_inferred and encoding.name not in (*UNICODE, "cp932")
-    if is_code_page and not data.isascii() and (utf8 := _UTF8_IN_WORD.search(data)):
+    if utf8 := _utf8_within(data, encoding):
         data.decode()  # Where a stray byte is at hand, its place says more.
         raise UnicodeDecodeError("", data, *utf8.span(), "")
 

@@ -113,10 +113,15 @@ def test_undecodable_names_do_not_leak(cli):
 
 
 @pytest.mark.parametrize("name", [b"H\xe9lo\xc3\xafse Ferri\xc3\xa8re", b"H\xc3\xa9loise Fer\x9driere"])
-def test_a_stray_byte_in_mail_splits_no_name(run, name):
-    head = b"MIME-Version: 1.0\nContent-Type: text/plain; charset=utf-8\n\n"
+@pytest.mark.parametrize("charset", [b"utf-8", b"us-ascii"])
+def test_a_stray_byte_in_mail_splits_no_name(run, name, charset):
+    head = b"MIME-Version: 1.0\nContent-Type: text/plain; charset=%s\n\n" % charset
     result = run("a.eml", head + b"Ask " + name + b" today.\n")
     assert result.data == head + b"Ask [PERSON_1] today.\n" and "do not fit" in result.stderr
+
+
+def test_a_wrong_character_set_in_mail_is_more_than_a_stray_byte(run):
+    head = b"MIME-Version: 1.0\nContent-Type: text/plain; charset=utf-8\n\n"
     assert run("a.eml", head + NAMES["cp1251"].encode("cp1251")).status == 2
 
 

@@ -1,3 +1,4 @@
+import base64
 import json
 import shutil
 import subprocess
@@ -86,3 +87,11 @@ def test_a_note_that_was_cut_into_rows(run):
 def test_text_that_only_speaks_of_rtf_keeps_its_lines(run):
     text = "It begins with {\\rtf1, says\nO'Dwyer\ntoday."
     assert run(text).stdout == text.replace("O'Dwyer", "[PERSON_1]")
+
+
+def test_an_attachment_is_read_with_the_names_of_its_record(run):
+    data = base64.b64encode(rb"{\rtf1 Seen with {\b Quen}{\i nell} today}").decode()
+    patient = {"resourceType": "Patient", "name": [{"family": "Quennell"}]}
+    patient["photo"] = [{"contentType": "application/rtf", "data": data}]
+    (photo,) = json.loads(run(json.dumps(patient), name="a.json").stdout)["photo"]
+    assert base64.b64decode(photo["data"]) == rb"{\rtf1 Seen with {\b [PERSON_1]}{\i } today}"

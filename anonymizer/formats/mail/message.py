@@ -190,7 +190,7 @@ class MessageReader:
         return write
 
     def _loose_text(self, data: bytes) -> Writer:
-        text, encoding = decode(data, self._decoding)
+        text, encoding = self._decoded(data, None)
         draft = Draft(text, self._values.segments)
         if not re.fullmatch(r"\s*This is a multi-?part message in MIME format\.\s*", text):
             # Where a boundary is wrong, whole parts lie here, still in their transfer encoding.

@@ -20,6 +20,7 @@ _DATE_LENGTH = len("2000-01-31")
 
 # Gives a value's new text once its document is handled, or None to leave it out.
 NewText = Callable[[Handled], str | None]
+_JOINS_RECORD = ("text/plain", "text/rtf", "application/rtf")
 
 
 def date_segment(
@@ -57,13 +58,13 @@ def read_attachment(
 ) -> NewText:
     """Read base64. Once the document is handled, the result gives the new base64, or None to leave it out.
 
-    Plain text joins its record's document, so that the names known there are found in it.
+    Plain text or RTF joins its record's document, so that the names known there are found in it.
     """
     media_type = media_type.partition(";")[0].strip().lower()
     try:
         data = base64.b64decode("".join(encoded.split()), validate=True)
         reader = TextReader(io.BytesIO(data))
-        text = "".join(reader.chunks()) if media_type == "text/plain" else None
+        text = "".join(reader.chunks()) if media_type in _JOINS_RECORD else None
     except (binascii.Error, ValueError, InputError):
         members.drop("it is not valid base64, or not the text that it claims to be")
         return lambda _: None
