@@ -28,9 +28,9 @@ class _Replayed(io.RawIOBase):
         return len(data)
 
 
-def peek(source: IO[bytes]) -> tuple[bytes, IO[bytes]]:
+def peek(source: IO[bytes], size: int = _HEAD_SIZE) -> tuple[bytes, IO[bytes]]:
     """The first bytes of a stream, and a stream that still begins with them."""
-    head = source.read(_HEAD_SIZE)
+    head = source.read(size)
     if source.seekable():
         source.seek(-len(head), io.SEEK_CUR)
         return head, source

@@ -51,7 +51,9 @@ def test_an_office_file_past_the_limit(refusal, samples, monkeypatch):
     assert "more XML than the limit" in refusal("a.docx", next(samples.glob("*.docx")).read_bytes())
 
 
-def test_a_message_or_passage_past_the_limit(refusal):
-    words = "plain words " * 900_000
+def test_a_message_or_passage_past_the_limit(refusal, monkeypatch):
+    monkeypatch.setattr("anonymizer.formats.mail.message.MAX_TEXT_BYTES", 100)
+    monkeypatch.setattr("anonymizer.formats.common.runs.MAX_CELL", 100)
+    words = "plain words " * 9
     assert "more text than the limit" in refusal("a.eml", f"From: a@example.org\nSubject: Hi\n\n{words}")
     assert "one passage is over the limit" in refusal("a.xml", f"<a>{words}</a>")

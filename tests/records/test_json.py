@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anonymizer.formats.common.runs import apply_patches
-from anonymizer.formats.records.json_syntax import Splitter, parse, removals
+from anonymizer.formats.json.splitter import Splitter
+from anonymizer.formats.records.json_syntax import parse, removals
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text('a"\\,[]{}\né😀'),

@@ -1,59 +1,90 @@
 """Takes a run of JSON records through the pipeline, for JSON, JSON Lines and FHIR alike."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
 
-from anonymizer.core.documents import Document
+from anonymizer.core.documents import Document, Handled
 from anonymizer.core.encoding import TextWriter
+from anonymizer.core.errors import InputError
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
 from anonymizer.formats.health.fhir import FhirRecord, is_resource
+from anonymizer.formats.json.large_value import LargeValues, Part
+from anonymizer.formats.json.splitter import Opening
 from anonymizer.formats.records.columns import SAMPLE_ROWS, Columns, read_ahead
 from anonymizer.formats.records.json_record import JsonRecord, header_of, walk
 from anonymizer.formats.records.json_syntax import MalformedError, Node, Piece, parse
 from anonymizer.formats.records.table import count_field_names
 
-_Parsed = tuple[Piece, Node | None, int]
+_PARTS = "opening", "members", "item", "closing"
 
 
-def _parsed(pieces: Iterable[Piece], job: Job, by_line: bool) -> Iterator[_Parsed]:
+class _Parsed(NamedTuple):
+    piece: Piece
+    root: Node | None = None
+    number: int = 0
+    part: Part | None = None
+
+
+def _parsed(pieces: Iterable[Piece], large: LargeValues, job: Job, by_line: bool) -> Iterator[_Parsed]:
     count = 0
-    for piece in pieces:
-        if piece.kind == "between":
-            yield piece, None, 0
+    for given in pieces:
+        part = large.part(given) if given.kind in _PARTS else None
+        count += given.kind != "between" and not (part and part.container)
+        if (piece := part.record if part else given) is None or piece.kind == "between":
+            yield _Parsed(given, part=part)
             continue
-        count += 1
         try:
-            yield piece, parse(piece.text), piece.line if by_line else count
+            root = parse(piece.text)
         except MalformedError as error:
-            line = piece.line + piece.text.count("\n", 0, len(piece.text) - len(piece.text.lstrip()))
-            job.reject_record(
-                f"line {line}: {error}" if by_line else f"record {count} (line {line}): {error}"
-            )
+            line = piece.line + given.text.count("\n", 0, len(given.text) - len(given.text.lstrip()))
+            message = f"line {line}: {error}" if by_line else f"record {count} (line {line}): {error}"
+            if piece.kind == "opening":
+                raise InputError(message) from None
+            job.reject_record(message)
+            continue
+        if part:
+            large.note_header(part, root)
+        yield _Parsed(piece, root, piece.line if by_line else count, part)
 
 
 def _documents(
     parsed: Iterable[_Parsed], columns: Columns, members: Members, job: Job, ahead: int
-) -> Iterator[Document]:
-    sample, everything = read_ahead(parsed, lambda item: len(item[0].text), ahead)
-    roots = [root for _, root, _ in sample if root and not is_resource(root)]
-    header = header_of(roots[0]) if len(roots) > 1 else []
+) -> Iterator[tuple[Document, Part | None]]:
+    """`parsed` holds whole records, or the parts of one object or array."""
+    sample, everything = read_ahead(parsed, lambda item: len(item.piece.text), ahead)
+    roots = [item.root for item in sample if item.root and not is_resource(item.root)]
+    container = sample[0].part.container if sample and sample[0].part else None
+    header = header_of(roots[0]) if len(roots) > 1 and not container else []
     if count_field_names(header) < 2:
         header = []
+    names, within = (container.header, container.place) if container else (header, ("", "", ""))
     samples: dict[str, list[str]] = defaultdict(list)
     for sampled in roots[bool(header) :]:
-        for node, _, path, _, _ in walk(sampled, header):
+        for node, _, path, _, _ in walk(sampled, names, within):
             if node.text and len(samples[path]) < SAMPLE_ROWS:
                 samples[path].append(node.text)
-    for piece, root, number in everything:
+    for piece, root, number, part in everything:
         if root is None:
-            yield Document([], origin=piece)
+            yield Document([], origin=None if part else piece), part
         elif is_resource(root) or (job.policy.format == "fhir" and root.member("resourceType")):
-            yield FhirRecord(piece, root, number, columns, job, members).read({})
+            yield FhirRecord(piece, root, number, columns, job, members).read({}), part
         elif header and root is roots[0]:
-            yield JsonRecord(piece, root, number, columns, job).read_header()
+            yield JsonRecord(piece, root, number, columns, job).read_header(), part
         else:
-            yield JsonRecord(piece, root, number, columns, job).read(samples, header)
+            yield JsonRecord(piece, root, number, columns, job).read(samples, names), part
+
+
+def _handled(documents: Iterable[Document], job: Job) -> Iterator[Handled]:
+    """Only documents that stand alone may go to workers."""
+    for stand_alone, group in groupby(
+        documents, lambda d: not isinstance(d.origin, Part) or d.origin.stands_alone
+    ):
+        handle = job.handle_each if stand_alone else functools.partial(map, job.handle)
+        yield from handle(group)
 
 
 def handle_pieces(
@@ -62,13 +93,24 @@ def handle_pieces(
     """`ahead` records are read as a sample first. With none, each key is judged by its first value."""
     columns = Columns(job, rewriting=writer is not None)
     members = Members(job, "attachment", rewrite=writer is not None)
-    comma = ""
-    for handled in job.handle_each(_documents(_parsed(pieces, job, by_line), columns, members, job, ahead)):
+    large, comma = LargeValues(), ""
+    groups = groupby(_parsed(pieces, large, job, by_line), lambda item: item.part and item.part.container)
+    documents = (
+        large.join(part, document) if part else document
+        for _, group in groups
+        for document, part in _documents(group, columns, members, job, ahead)
+    )
+    for handled in _handled(documents, job):
         if writer is None:
             continue
         if isinstance(origin := handled.document.origin, Piece):
             writer.write(origin.text)
             comma = ""
+        elif isinstance(origin, Part):
+            if origin.container is None and isinstance(origin.piece, Opening):
+                writer.write(comma)
+                comma = "," * origin.piece.is_element
+            writer.write(origin.written(handled))
         else:
             writer.write(comma + origin.output(handled))
             comma = "," if origin.piece.kind == "element" else ""

@@ -25,9 +25,11 @@ def header_of(node: Node | None) -> list[str]:
     return [child.text for child in children] if all(child.kind == "string" for child in children) else []
 
 
-def walk(root: Node, header: Sequence[str] = ()) -> Iterator[Place]:
+def walk(
+    root: Node, header: Sequence[str] = (), within: tuple[str, str, str] = ("", "", "")
+) -> Iterator[Place]:
     """Every node in source order. A `header`, or a "columns" key beside rows, names the cells of an array."""
-    pending: list[tuple[Place, Sequence[str]]] = [((root, None, "", "", ""), header)]
+    pending: list[tuple[Place, Sequence[str]]] = [((root, None, *within), header)]
     while pending:
         place, names = pending.pop()
         yield place
@@ -64,7 +66,7 @@ class JsonRecord:
 
     def read(self, samples: Mapping[str, Sequence[str]], header: Sequence[str] = ()) -> Document:
         dropped_until = 0
-        for place in walk(self.root, header):
+        for place in walk(self.root, header, self.piece.within):
             node, parent, path, key, above = place
             if parent and node.start >= dropped_until:
                 if self.columns.drops(path):
@@ -173,5 +175,7 @@ class JsonRecord:
         for key, parent, segment in self._keys:
             if handled[segment].edits:
                 if parent not in taken:
-                    taken[parent] = {child.name.casefold() for child in parent.children}
+                    shared = self.piece.new_keys if parent is self.root else None
+                    taken[parent] = set() if shared is None else shared
+                    taken[parent] |= {child.name.casefold() for child in parent.children}
                 yield key.start, key.end, json.dumps(distinct_name(handled[segment].output, taken[parent]))

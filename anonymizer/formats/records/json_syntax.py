@@ -2,22 +2,21 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from anonymizer.core.errors import InputError
 from anonymizer.formats.common.runs import Patch, Run, decoded_runs
 
 MAX_DEPTH = 200
-MAX_RECORD = 100_000_000
+MAX_TOKENS = 1_000_000  # Keys and values of one tree, each of which takes up to a kilobyte to handle.
 NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
-_TOKEN = re.compile(rf"{_STRING}|[{{}}\[\]]|[-\w.+]++")
+STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+_TOKEN = re.compile(rf"{STRING}|[{{}}\[\]]|[-\w.+]++")
 _ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.")
-_TO_BRACKET = re.compile(rf'(?:[^"\[\]{{}}]++|{_STRING})*+')
-_TO_BRACKET_OR_COMMA = re.compile(rf'(?:[^"\[\]{{}},]++|{_STRING})*+')
-_BLANK = " \t\r\n"
+
+
+PieceKind = Literal["record", "element", "between", "opening", "members", "item", "closing"]
 
 
 class MalformedError(Exception):
@@ -75,7 +74,9 @@ def parse(source: str) -> Node:
     top: list[Node] = []
     open_nodes = [(Node("array", 0, 0), top)]
     key = None
-    for token in _TOKEN.finditer(source):
+    for count, token in enumerate(_TOKEN.finditer(source)):
+        if count > MAX_TOKENS:
+            raise MalformedError(f"it has over the limit of {MAX_TOKENS:,} keys and values; split it")
         spelt, (parent, siblings) = token[0], open_nodes[-1]
         if spelt in "}]":
             open_nodes.pop()[0].end = token.end()
@@ -121,105 +122,15 @@ def removals(parent: Node, removed: Collection[Node]) -> Iterator[Patch]:
 
 @dataclass(slots=True, repr=False)
 class Piece:
-    """A record with the white space around it, or what stands between records."""
+    """A record with the white space around it, or what stands between records.
 
-    kind: Literal["record", "element", "between"]
+    A large value comes in parts. An "opening" ends with the bracket of an object or array, after its key if it
+    has one. Some of its "members" follow, or one "item" that is a record in itself, and at last its "closing".
+    """
+
+    kind: PieceKind
     text: str
     line: int
     column: int = 1
-
-
-class Splitter:
-    """Cuts a stream into top-level values, and a top-level array into its elements, without their commas."""
-
-    def __init__(self, chunks: Iterable[str]) -> None:
-        self._chunks = iter(chunks)
-        self._text, self._start = "", 0
-        self._line = self._column = 1
-
-    def pieces(self) -> Iterator[Piece]:
-        while True:
-            if blank := self._blank():
-                yield self._take("between", blank)
-            if self._start == len(self._text):
-                return
-            if self._text[self._start] == "[":
-                yield from self._elements()
-            else:
-                yield self._take("record", self._value(in_array=False))
-
-    def _elements(self) -> Iterator[Piece]:
-        yield self._take("between", 1)
-        blank = self._blank()
-        if self._text.startswith("]", self._start + blank):
-            yield self._take("between", blank + 1)
-            return
-        while True:
-            yield self._take("element", self._value(in_array=True))
-            mark = self._take("between", 1)
-            if mark.text == "]":
-                yield mark
-                return
-            if mark.text != ",":
-                raise InputError(
-                    f"line {mark.line}: not valid JSON, since its brackets do not match; mend it"
-                )
-
-    def _more(self) -> bool:
-        """At least double what is pending, so that reading it again costs linear time in all."""
-        parts = [self._text[self._start :]]
-        pending, added = len(parts[0]), 0
-        if pending > MAX_RECORD:
-            raise InputError(
-                f"line {self._line}: a value is over the limit of {MAX_RECORD:,} characters; "
-                "save its records as JSON Lines or as a top-level array"
-            )
-        for chunk in self._chunks:
-            parts.append(chunk)
-            if (added := added + len(chunk)) >= min(pending, MAX_RECORD + 1 - pending):
-                break
-        self._text, self._start = "".join(parts), 0
-        return added > 0
-
-    def _blank(self) -> int:
-        length = 0
-        while self._start + length < len(self._text) or self._more():
-            if self._text[self._start + length] not in _BLANK:
-                break
-            length += 1
-        return length
-
-    def _value(self, in_array: bool) -> int:
-        """The length of the value that is next."""
-        length = depth = 0
-        while True:
-            pattern = _TO_BRACKET_OR_COMMA if in_array and not depth else _TO_BRACKET
-            match = pattern.match(self._text, self._start + length)
-            assert match
-            length, mark = match.end() - self._start, self._text[match.end() : match.end() + 1]
-            if mark in ('"', ""):
-                if (not mark or self._text.find("\n", match.end()) < 0) and self._more():
-                    continue
-                if not mark and not depth and not in_array:
-                    return length
-                line = self._line + self._text.count("\n", self._start, self._start + length)
-                cause = "a string is not closed" if mark else "it is cut short"
-                raise InputError(f"line {line}: not valid JSON, since {cause}; mend it, or export it again")
-            if in_array and not depth and mark in ",]}":
-                return length
-            depth += 1 if mark in "[{" else -1
-            length += 1
-            if depth > MAX_DEPTH:
-                raise InputError(
-                    f"line {self._line}: nested deeper than the limit of {MAX_DEPTH}; flatten it"
-                )
-            if depth <= 0 and not in_array:
-                return length
-
-    def _take(self, kind: Literal["record", "element", "between"], length: int) -> Piece:
-        piece = Piece(kind, self._text[self._start : self._start + length], self._line, self._column)
-        self._start += length
-        breaks = piece.text.count("\n")
-        self._line += breaks
-        self._column = length - piece.text.rfind("\n") if breaks else self._column + length
-        return piece
+    within: tuple[str, str, str] = ("", "", "")  # The path of what it is a part of, and the two nearest keys.
+    new_keys: set[str] | None = None  # Those that the other parts of its object were given.
