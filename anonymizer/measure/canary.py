@@ -72,7 +72,7 @@ class _Planter:
 
     def _inventor(self, passage: Passage) -> Inventor:
         """Plants speak the language of their passage, or they would be read by another model than its own words."""
-        return self._inventors(self._pipeline.policy.language or language_of([passage.text]))
+        return self._inventors(language_of([passage.text]))
 
     def harmless(self, passages: list[Passage]) -> list[tuple[Passage, str]]:
         """Each harmless sentence once, with a passage in its language."""
