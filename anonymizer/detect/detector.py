@@ -18,6 +18,7 @@ from anonymizer.detect.firm import find_firm, is_firm
 from anonymizer.detect.hints import tidy_field_name
 from anonymizer.detect.known import AllowedValues, KnownValues
 from anonymizer.detect.memory import Memory
+from anonymizer.detect.misread import find_misread
 from anonymizer.detect.models import load_model
 from anonymizer.detect.normalize import View
 from anonymizer.detect.record_values import RecordValues
@@ -32,6 +33,8 @@ from anonymizer.policy.settings import check_choice
 # Applies to rules and to users' recognizers where the policy sets no threshold.
 DEFAULT_THRESHOLD = 0.25
 _CACHED_LENGTH, _CACHED_TEXTS = 200, 20_000
+# Without the indent, the marks of a quoted mail, or the hyphen that wraps a word.
+_WITHIN_LINE = re.compile(r"[^\s>-](?:[^\r\n]*[^\s\xad‐-])?")
 _CLOCK = re.compile(r"(?<!\d)\d\d?:\d\d:\d\d|t\d\d:\d\d")
 
 
@@ -75,6 +78,15 @@ class _Scan:
                     finding,
                     finding if (start, end) == (finding.start, finding.end) else finding.at(start, end),
                 )
+
+    def lines(self, finding: Finding) -> list[tuple[int, int]]:
+        """A wrapped value is hidden line by line, so that no replacement removes a line end."""
+        text = self.segment.text
+        if finding.end > len(text):
+            text += self.segment.after
+        if "\n" not in text[finding.start : finding.end]:
+            return [(finding.start, finding.end)]
+        return [part.span() for part in _WITHIN_LINE.finditer(text, finding.start, finding.end)]
 
     def result(self, findings: list[Finding], near_misses: list[Finding]) -> HandledSegment:
         """`findings` are placed already, and `near_misses` are still in the view."""
@@ -153,14 +165,17 @@ class Detector:
             for scan, proposal in zip(scans, proposals, strict=True)
             for pair in scan.placed(self._settled(scan, proposal, memory))
         ]
-        entities = memory.entities.assign(
-            [(f.label, scan.text.text[f.start : f.end]) for scan, f, _ in placed]
-        )
+        mentions = [(f, scan.text.text[f.start : f.end]) for scan, f, _ in placed]
+        labels = memory.entities.labelled_alike(mentions)
+        entities = memory.entities.assign([(label, m[1]) for label, m in zip(labels, mentions, strict=True)])
         found: dict[Segment, list[Finding]] = {}
-        for (scan, _, f), entity in zip(placed, entities, strict=True):
-            found.setdefault(scan.segment, []).append(
-                Finding(f.start, f.end, f.label, f.score, f.rule, entity)
+        for (scan, _, f), label, entity in zip(placed, labels, entities, strict=True):
+            # A date is shifted whole, and keeps its line end in its spelling.
+            is_whole = scan.segment.label or (
+                label == "DATE_TIME" and self._policy.action_for(label) == "surrogate"
             )
+            for start, end in [(f.start, f.end)] if is_whole else scan.lines(f):
+                found.setdefault(scan.segment, []).append(Finding(start, end, label, f.score, f.rule, entity))
         results = {segment: HandledSegment(segment) for segment in document.segments}
         for scan, proposal in zip(scans, proposals, strict=True):
             if (segment := scan.segment) in found or proposal.near_misses:
@@ -196,7 +211,7 @@ class Detector:
         policy = self._policy
         rules = (*rules_for(text.language), *presidio.RULES)
         findings = [finding for rule in rules if text.hits(rule.trigger) for finding in rule.find(text)]
-        findings = [finding for finding in findings if self._is_sure(finding, DEFAULT_THRESHOLD)]
+        findings = [f for f in (*findings, *find_misread(text)) if self._is_sure(f, DEFAULT_THRESHOLD)]
         ruled = coverage(len(text.text), ((f.start, f.end) for f in findings))
         near_misses = []
         for model in self.models:

@@ -1,12 +1,19 @@
 """Decides which findings of a document are mentions of the same thing."""
 
-from anonymizer.core.labels import ID_LABELS
+from collections import defaultdict
+
+from anonymizer.core.labels import HIDDEN_BY_DEFAULT, ID_LABELS
+from anonymizer.core.spans import Finding
 from anonymizer.detect.memory import MAX_REMEMBERED, name_parts
 from anonymizer.detect.ner.lexicon import fold
 from anonymizer.detect.text import WORD
 
 # More namesakes than this make a bare surname ambiguous anyway.
 _MAX_NAMESAKES = 32
+# May is rightly both a name and a date, and 93 an age and a house number.
+_INTERCHANGEABLE = HIDDEN_BY_DEFAULT - {"DATE_TIME", "AGE"}
+# A model guesses, a memory repeats its guess, and a field knows. Rules lie between.
+_WEIGHTS = {"model": 1.0, "memory": 0.1, "field": 1e6, "known": 1e6, "record": 1e6}
 
 
 def _identity(label: str, value: str) -> str:
@@ -22,6 +29,7 @@ class Entities:
 
     def __init__(self) -> None:
         self._count = 0
+        self._labels: dict[str, str] = {}
         self._by_value: dict[tuple[str, str], int] = {}
         self._people_by_part: dict[str, list[tuple[frozenset[str], frozenset[str], int]]] = {}
 
@@ -37,6 +45,24 @@ class Entities:
                 self._by_value[key] = self._person(value) if label == "PERSON" else self._new()
             entities[label, value] = self._by_value[key]
         return [entities[mention] for mention in mentions]
+
+    def labelled_alike(self, mentions: list[tuple[Finding, str]]) -> list[str]:
+        """A label for each finding and its value. One value has one label, or it would get two fakes."""
+        if len(self._labels) > MAX_REMEMBERED:
+            self._labels.clear()
+        votes: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
+        for finding, value in mentions:
+            if finding.label in _INTERCHANGEABLE:
+                votes[value.lower()][finding.label] += finding.score * _WEIGHTS.get(finding.rule, 10)
+        for value, tally in votes.items():
+            # ID says only that nothing more exact is known.
+            self._labels.setdefault(
+                value, max(tally, key=lambda label: tally[label] / (10 if label == "ID" else 1))
+            )
+        return [
+            self._labels[value.lower()] if f.label in _INTERCHANGEABLE and f.rule != "field" else f.label
+            for f, value in mentions
+        ]
 
     def _new(self) -> int:
         self._count += 1

@@ -6,12 +6,16 @@ from bisect import bisect_left, bisect_right
 from functools import lru_cache
 from urllib.parse import unquote
 
+from anonymizer.detect.ner.lexicon import FIRST_NAME, load_lexicon
+
 # Escapes that occur inside names and addresses, in links and in JSON within text, and terminal colours.
 # Before a small letter, \n and \t more often begin a folder's name.
 _ESCAPE = re.compile(
     r"%(?:2[07Cc]|40|[Cc][3-5]%[89ABab][\dA-Fa-f])|\\(?:u[\dA-Fa-f]{4}|[nt](?=[A-Z\d]))|\x1b\[[\d;]{0,20}[mK]"
 )
-_UNUSUAL = re.compile(rf"[^\x00-\x7f]+|({_ESCAPE.pattern})")
+_WRAPPED = re.compile(r"[-\xad‐](?<=[^\W\d_]{2}.)\r?\n[ \t]{0,16}(?=[a-zß-ÿ]{2})")
+_UNUSUAL = re.compile(rf"({_ESCAPE.pattern}|{_WRAPPED.pattern})|(?:(?![\xad‐]\r?\n)[^\x00-\x7f])+|[\xad‐]")
+_COMMON = 14
 _LOOK_ALIKES = {"−": "-", "⁃": "-", "‘": "'", "’": "'", "ʼ": "'", "´": "'", "“": '"', "”": '"', "⁄": "/"}
 _LOOK_ALIKES |= {"\u2028": "\n", "\u2029": "\n", "\x85": "\n"}
 # Invisible, though Unicode does not class them as format characters: variation selectors and fillers.
@@ -37,6 +41,18 @@ def _plain(character: str) -> str:
     return unicodedata.normalize("NFKC", character)
 
 
+def _is_one_word(text: str, start: int, end: int) -> bool:
+    """Whether a hyphen at a line end splits a word, unlike those of "well-known" and "to do- sarah"."""
+    head, tail = (
+        re.findall(r"\w*\Z", text[max(0, start - 30) : start])[0],
+        re.findall(r"\w*", text[end : end + 30])[0],
+    )
+    entry = load_lexicon()[tail]
+    return bool(load_lexicon()[head + tail].casing) or not (
+        0 < entry.rarity <= _COMMON or entry.lists & FIRST_NAME
+    )
+
+
 def _unescaped(escape: str) -> str:
     if escape.startswith("%"):
         # A space would end the link that it stands in.
@@ -48,21 +64,23 @@ def _unescaped(escape: str) -> str:
 
 
 class View:
-    """`text` has composed accents, ordinary widths, dashes and spaces, and nothing invisible."""
+    """`text` has composed accents, ordinary widths, dashes and spaces, whole words, and nothing invisible."""
 
     def __init__(self, original: str) -> None:
         # Each change of length: the stretch of the view, and the stretch of the original that it stands for.
         self._starts: list[int] = []
         self._changes: list[tuple[int, int, int]] = []
-        self.text = (
-            original if original.isascii() and not _ESCAPE.search(original) else self._normalize(original)
-        )
+        is_wrapped = "-\n" in original or "-\r" in original
+        is_plain = original.isascii() and not is_wrapped and not _ESCAPE.search(original)
+        self.text = original if is_plain else self._normalize(original)
 
     def _normalize(self, original: str) -> str:
         parts: list[str] = []
         position = length = 0
         for run in _UNUSUAL.finditer(original):
             if run[1]:
+                if run[1][0] == "-" and not _is_one_word(original, *run.span()):
+                    continue
                 plain = _unescaped(run[1])
                 parts += original[position : run.start()], plain
                 length += run.start() - position

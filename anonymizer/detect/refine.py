@@ -7,9 +7,10 @@ from functools import cache
 
 from anonymizer.core.spans import Finding
 from anonymizer.detect.filters import is_dropped, is_link
+from anonymizer.detect.ner.lexicon import FIRST_NAME, SURNAME, load_lexicon
 from anonymizer.detect.phrases import phrase_key, region_keys
 from anonymizer.detect.resolve import uncovered
-from anonymizer.detect.rules.rule import CAPITAL
+from anonymizer.detect.rules.rule import CAPITAL, CAPITALIZED, NUMBER_START
 from anonymizer.detect.text import LETTERS, Text
 from anonymizer.language import Language
 from anonymizer.language.cues import one_of
@@ -24,6 +25,16 @@ _NAME_BEGAN = re.compile(r"\b(?:[OD]'|[AaEe]l-)$")
 _NUMBER_CONTINUES = re.compile(r"(?<=\d)(?:[/.-]\d{1,12}+\b){1,6}")
 _NUMBER_BEGAN = re.compile(r"\b(?:\d{1,12}[/.-]){1,4}$")
 _ABBREVIATION = re.compile(r""" \((?:the )?["']?([A-Z]{2,8})["']?\)""")
+_LISTED_WORD = re.compile(rf"(?:[:;|\t] ?|^[-*\d.) ]*)({CAPITALIZED}), \Z", re.MULTILINE)
+_ENTRY_ENDS = re.compile(r"\.?(?:[;|\t]| {2}|,? \(?(?:\d|[A-Z]{3}\b))")
+_NUMBER_BEFORE = re.compile(rf"{NUMBER_START}(?<!:)\d{{1,5}}[A-Za-z]? \Z")
+_NUMBER_AFTER = re.compile(
+    r",? (?i:n[or°]\.? ?)?\d{1,4}[A-Za-z]?(?:/\d{1,3})?(?=[,;)]|\.(?!\d)|[ \t]*(?:[\r\n]|\Z))"
+)
+_COUNTRY_AND_CODE = re.compile(
+    rf",\s({CAPITALIZED}(?: {CAPITALIZED})?)(?:,| -)?\s(\d{{4,6}}(?:-\d{{3,4}})?)(?=[,;)]|\.(?!\d)|[ \t]*(?:[\r\n]|\Z))"
+)
+_STREET_BEFORE = re.compile(r"\d [^\W\d]+ [^\d.]*,\s\Z")
 _COMMA_PART = re.compile(r"[^,\s](?:[^,]*[^,\s])?")
 _CELL = re.compile(r"[^\t]+")
 _NUMBERS = ("ID", "PHONE_NUMBER", "ADDRESS", "DATE_TIME")
@@ -31,7 +42,7 @@ _NUMBERS = ("ID", "PHONE_NUMBER", "ADDRESS", "DATE_TIME")
 
 def refine(text: Text, findings: Iterable[Finding], ruled: bytearray) -> Iterator[Finding]:
     """`ruled` marks what rules have found. They place those edges exactly, so a model gives way there."""
-    for finding in _within_cells(text, _with_house_numbers(text, findings)):
+    for finding in _within_cells(text, findings):
         for start, end in uncovered(ruled, finding.start, finding.end):
             piece = _trimmed(text, finding, start, end)
             if piece is None or is_dropped(text, piece):
@@ -39,6 +50,7 @@ def refine(text: Text, findings: Iterable[Finding], ruled: bytearray) -> Iterato
             if piece.label in ("LOCATION", "ORGANIZATION"):
                 yield from _places(text, piece)
                 yield from _abbreviation(text, piece)
+                yield from _postcode_after_country(text, piece)
                 continue
             if piece.label in ("URL", "EMAIL_ADDRESS") and not is_link(text, piece):
                 piece = dataclasses.replace(piece, label="USERNAME")
@@ -53,18 +65,6 @@ def refine(text: Text, findings: Iterable[Finding], ruled: bytearray) -> Iterato
             yield piece
             if piece.label == "PERSON" and (badge := _BADGE.match(text.text, piece.end)):
                 yield dataclasses.replace(piece.at(*badge.span(1)), label="ID")
-
-
-def _with_house_numbers(text: Text, findings: Iterable[Finding]) -> list[Finding]:
-    """A number just before an address is part of it, though it may look like a year."""
-    joined: list[Finding] = []
-    for finding in findings:
-        if joined and finding.label == "ADDRESS" and joined[-1].end + 1 == finding.start:
-            last = joined[-1]
-            if text.text[last.start : last.end].isdigit() and text.text[last.end] == " ":
-                finding = finding.at(joined.pop().start, finding.end)
-        joined.append(finding)
-    return joined
 
 
 def _within_cells(text: Text, findings: Iterable[Finding]) -> Iterator[Finding]:
@@ -108,6 +108,8 @@ def _trimmed(text: Text, finding: Finding, start: int, end: int) -> Finding | No
             end = initial.end()
         if began := _NAME_BEGAN.search(source, max(0, start - 4), start):
             start = began.start()
+        if surname := _surname_before(text, start, end):
+            start = surname.start(1)
     elif finding.label == "URL" and (rest := _ADDRESS_CONTINUES.match(source, end)):
         end = rest.end()
     elif finding.label in _NUMBERS:
@@ -116,7 +118,40 @@ def _trimmed(text: Text, finding: Finding, start: int, end: int) -> Finding | No
             end = rest.end()
         if source[start].isdigit() and (began := _NUMBER_BEGAN.search(source, max(0, start - 30), start)):
             start = began.start()
+    if finding.label in ("ADDRESS", "LOCATION"):
+        start, end = _with_house_number(text, finding.label, start, end)
     return finding.at(start, end)
+
+
+def _surname_before(text: Text, start: int, end: int) -> re.Match[str] | None:
+    """In a list or a field, "Fine, Jonathan" is one name. In prose, it is an answer to Jonathan."""
+    surname = _LISTED_WORD.search(text.text, max(0, start - 30), start)
+    if not surname or not _ENTRY_ENDS.match(text.text, end):
+        return None
+    lexicon, given = load_lexicon(), text.text[start:end].split()
+    is_given = lexicon[given[0]].lists & FIRST_NAME and all(len(word) <= 2 for word in given[1:])
+    return surname if is_given and lexicon[surname[1]].lists & SURNAME else None
+
+
+def _with_house_number(text: Text, label: str, start: int, end: int) -> tuple[int, int]:
+    """A number beside a street is part of it, though it may look like a year."""
+    if not text.text[start].isdigit() and not text.text[end - 1].isdigit():
+        is_street = label == "ADDRESS" or text.lower[start:end].split()[-1] in text.language.roads
+        if is_street and (before := _NUMBER_BEFORE.search(text.text, max(0, start - 9), start)):
+            return before.start(), end
+        if is_street and (after := _NUMBER_AFTER.match(text.text, end)):
+            return start, after.end()
+    return start, end
+
+
+def _postcode_after_country(text: Text, finding: Finding) -> Iterator[Finding]:
+    if code := _COUNTRY_AND_CODE.match(text.text, finding.end):
+        # "Sydney, Australia 2000" could be a year, unless an address leads up to it.
+        is_year = re.fullmatch(r"(?:1[89]|20)\d\d", code[2]) and not _STREET_BEFORE.search(
+            text.preceding(finding.start, 50)
+        )
+        if not is_year and _is_region(text, *code.span(1)):
+            yield dataclasses.replace(finding.at(*code.span(2)), label="ADDRESS")
 
 
 def _abbreviation(text: Text, finding: Finding) -> Iterator[Finding]:

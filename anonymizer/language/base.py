@@ -94,6 +94,7 @@ class Language:
     before_month: Cue = _NO_CUE
     before_year: Cue = _NO_CUE
     ranges: Cue = _NO_CUE
+    lone_day: Cue = _NO_CUE  # With a group named value.
     before_date: Cue = _NO_CUE
     before_fraction: Cue = _NO_CUE
     after_fraction: Cue = _NO_CUE
@@ -110,6 +111,7 @@ class Language:
     old_decade: Cue = _NO_CUE  # With a group named value.
 
     spoken_numbers: Cue = _NO_CUE
+    counting: str = ""  # The words that a number is read out in, from zero upwards.
     spoken_at: Cue = _NO_CUE
     spoken_dot: Cue = _NO_CUE
     phone: Cue = _NO_CUE
@@ -119,6 +121,7 @@ class Language:
     strong_id_cues: Words = _NO_WORDS  # These name a number by themselves.
     weak_id_cues: Words = _NO_WORDS  # These need one of `number_words` after them, or a long code.
     record_number: Cue = _NO_CUE
+    land_parcel: Cue = _NO_CUE
     last_digits: Cue = _NO_CUE
     secret: Cue = _NO_CUE
     secret_verbs: Cue = _NO_CUE

@@ -31,6 +31,9 @@ _CODE_MARKS = words(
     """param return returns throws override property staticmethod classmethod dataclass media import test type
     deprecated author see since todo echo keyframes charset abstractmethod autowired bean component inject"""
 )
+_WHEREABOUTS = words(
+    "home work school rest night bedtime baseline birth times present risk clinic hospital noon"
+)
 _DIGITS = re.compile(r"\d[\d ().-]{5,}")
 _AT_SIGN = re.compile("@")
 
@@ -38,6 +41,8 @@ _AT_SIGN = re.compile("@")
 def _is_spelled_email(text: Text, match: re.Match[str]) -> bool:
     """ "look at example.com" is a link in a sentence. With a bare "at", something more must point to mail."""
     spelled = match[0].lower()
+    if re.fullmatch(r"[\w.+-]+@(?:[\w-]+\.)+[a-z]+", spelled):
+        return False  # Nothing is spelled, and the plain rule places its edges.
     if " at " not in spelled:
         return True
     local = spelled.partition(" at ")[0]
@@ -94,7 +99,9 @@ def _is_handle(text: Text, match: re.Match[str]) -> bool:
         r"[\w.]*(?:\([^)\n]*\))?\s*\n\s*(?:def|class|async|public|private) ", text.following(match.end(), 120)
     )
     is_call = text.following(match.end(), 1) in ("(", "/")
-    return _is_personal(text, match) and value not in _CODE_MARKS and not is_call and not is_decorator
+    # In notes, "@work" is short for "at work".
+    is_place = match["value"] in _WHEREABOUTS
+    return _is_personal(text, match) and not (value in _CODE_MARKS or is_call or is_decorator or is_place)
 
 
 def rules(language: Language) -> list[Rule]:
@@ -105,7 +112,9 @@ def rules(language: Language) -> list[Rule]:
         Rule(
             "email",
             "EMAIL_ADDRESS",
-            r"(?<![\w%+])\w[\w.%+'-]{0,80}+@(?:\w[\w-]{0,62}+\.){1,8}[^\W\d_]{2,24}+",
+            # OCR can glue the cue to the address.
+            r"(?<![\w%+])(?:(?:Contact|E-?mail)(?=[a-z]{2,20}[._]))?"
+            r"(?P<value>\w[\w.%+'-]{0,80}+@(?:\w[\w-]{0,62}+\.){1,8}[^\W\d_]{2,24}+)",
             _AT_SIGN,
             (82, 200),
             0.99,

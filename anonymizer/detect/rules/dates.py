@@ -159,6 +159,9 @@ def rules(language: Language) -> list[Rule]:
             _is_cued_short_date,
         ),
         Rule(
+            "date-lone-day", "DATE_TIME", f"(?i){language.lone_day}", language.lone_day.trigger, (16, 16), 0.6
+        ),
+        Rule(
             "age-years-old",
             "AGE",
             rf"(?i){NUMBER_START}(?P<value>{old})(?:{language.after_age}|{language.birthday})",

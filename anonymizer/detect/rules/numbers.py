@@ -5,8 +5,8 @@ import re
 from anonymizer.core.checksums import passes_luhn
 from anonymizer.detect.rules.context import is_quantity
 from anonymizer.detect.rules.rule import NUMBER_END, NUMBER_START, Rule
-from anonymizer.detect.text import Text
-from anonymizer.language import Language
+from anonymizer.detect.text import LETTERS, Text
+from anonymizer.language import LANGUAGES, Language
 from anonymizer.language.cues import one_of, words
 
 _CODE = (
@@ -18,6 +18,14 @@ _STANDARDS = words(
 )
 _SOME_DIGITS = re.compile(r"\d\d\d|\d[a-z]{1,4}\d|\d\d[ /-]\d\d[ /-]\d")
 _LONG_NUMBER = re.compile(r"\d[\d ().-]{5,}")
+_PARCEL = r"[a-z]{0,3}\d{1,9}+(?:[/.-]\d{1,6}+){0,5}+[a-z]?\b"
+# Seven such words in a row are a number in any text, however short, so the language need not be known.
+_COUNTING = words(" ".join(language.counting for language in LANGUAGES.values()))
+
+
+def _is_not_counting(text: Text, match: re.Match[str]) -> bool:
+    said = " ".join(LETTERS.findall(match[0].lower()))
+    return not any(said in " ".join(each.counting.split()) for each in LANGUAGES.values())
 
 
 def _is_code(value: str, least_digits: int) -> bool:
@@ -53,6 +61,7 @@ def _is_prefixed_code(text: Text, match: re.Match[str]) -> bool:
 
 
 def rules(language: Language) -> list[Rule]:
+    spoken = rf"{one_of(_COUNTING)}\b"
     joiner = rf"""(?:{language.number_words}|code|{language.linking_verbs})\b|[:#=.("'_-]"""
     joiners = rf"(?: ?(?:{joiner})){{0,5}} {{0,12}}"
     return [
@@ -144,6 +153,25 @@ def rules(language: Language) -> list[Rule]:
             (22, 30),
             0.6,
             _is_prefixed_code,
+        ),
+        Rule(
+            "land-parcel",
+            "ID",
+            rf"(?i)\b{language.land_parcel}[ :#]{{1,3}}"
+            rf"(?P<value>{_PARCEL}(?:(?:, |,? {language.ranges} ){_PARCEL}"
+            rf"(?=[.,;)]|$| (?:{language.ranges}|in|of|at)\b)){{0,12}})",
+            language.land_parcel.trigger,
+            (0, 40),
+            0.7,
+        ),
+        Rule(
+            "number-spoken",
+            "ID",
+            rf"(?i)\b{spoken}(?:(?:[ -]|, ){spoken}){{6,40}}+",
+            _COUNTING,
+            (0, 90),
+            0.6,
+            _is_not_counting,
         ),
         Rule(
             "court-docket",

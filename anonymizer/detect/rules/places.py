@@ -50,6 +50,16 @@ def rules(language: Language) -> list[Rule]:
             0.9,
         ),
         Rule(
+            "military-address",
+            "ADDRESS",
+            r"(?i)\b(?:(?:(?:psc|cmr|unit) \d{1,5},? box \d{1,5}"
+            r"|(?:uss|usns|usnv|uscgc)(?: [\w.'-]{1,20}){1,3}?),?\s{1,3})?"
+            r"[adf]po,? a[aep],? \d{5}(?:-\d{4})?\b",
+            words("apo fpo dpo"),
+            (60, 20),
+            0.9,
+        ),
+        Rule(
             "zip-after-state",
             "ADDRESS",
             rf",? {one_of(language.state_codes)},? {{1,2}}(?P<value>\d{{5}}(?:-\d{{4}})?){NUMBER_END}",

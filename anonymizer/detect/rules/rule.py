@@ -15,6 +15,15 @@ CAPITALIZED = rf"[{CAPITAL}][^\W\d_]{{1,30}}+"
 # Not in the middle of a longer number, code or word.
 NUMBER_START = r"(?<![^\W_])(?<!\d[./-])"
 NUMBER_END = r"(?![^\W_])(?![./-]\d)"
+_STAMP = re.compile(
+    r"[^\W\d]{3} +\d\d?,? (?:\d{4} )?\d\d?:\d\d|\d+[/.-]\w+[/.-]\d|(?:\d+ )?\d\d?:\d\d:|\d+ \w{3} \d{4}"
+)
+
+
+def _next_log_line(text: Text, match: re.Match[str]) -> int | None:
+    """Where the match runs over a line end into a line that opens with a time."""
+    line_end = text.text.find("\n", *match.span())
+    return line_end if line_end >= 0 and _STAMP.match(text.text, line_end + 1) else None
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,8 @@ class Rule:
             while near := pattern.search(text.text, position, high):
                 # The window's edge may have cut the match short or hidden what follows it.
                 match = pattern.match(text.text, near.start())
+                if match and self.label != "SECRET" and (entry := _next_log_line(text, match)):
+                    match = pattern.match(text.text, near.start(), entry)
                 if match and (self.check is None or self.check(text, match)):
                     yield Finding(*match.span(group), self.label, self.score, self.name)
                 position = match.end() if match else near.start() + 1

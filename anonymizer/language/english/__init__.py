@@ -92,6 +92,12 @@ ENGLISH = Language(
     before_month=Cue("(?:day )?of "),
     before_year=Cue("of "),
     ranges=Cue("and|to"),
+    lone_day=Cue(
+        r"\b(?:on|by|since|until|till|from|for|before|after) the (?P<value>(?:3[01]|[12]?\d)(?:st|nd|rd|th))"
+        r"(?=[.,;:?!)]|[ \t]*(?:\r?\n|\Z)"
+        r"| (?:at|if|but|so|for|in|because|when|with|please|instead|and (?!\d|the \d))\b)",
+        "st nd rd th",
+    ),
     before_date=Cue(
         r"\b(?:on|since|until|till|dated?|dob|dos|doa|doi|due|admit(?:ted)?|discharged?|born|died|seen|appt"
         r"|expires?|exp)[ :.]{1,3}"
@@ -100,7 +106,7 @@ ENGLISH = Language(
         r"\b(?:apgars?|grade|score[ds]?|strength|pain|power|attempt|retry|step|page|cycle)[ :(]{1,3}"
     ),
     after_fraction=Cue(
-        r" ?(?:of|tabs?|tablets?|cups?|inch|scale|strength|pain|murmur|power|ns|dose|weeks|wks)\b"
+        r" ?(?:of|tabs?|tablets?|cups?|inch|scale|strength|pain|murmur|power|ns|dose|weeks|wks|ago)\b"
     ),
     before_law=Cue(r"(?:no\.?|law|act|decree|regulation|directive|\)) "),
     before_age=Cue(r"\b(?:aged?|age of|age is|turned|turns|turning)[ :=\"]{1,4}", _AGE_WORDS),
@@ -122,6 +128,8 @@ ENGLISH = Language(
         r"\b(?:his|her|my|their|your) (?:(?:early|mid|late)[ -])?(?P<value>90'?s|nineties)\b", "s nineties"
     ),
     spoken_numbers=Cue(rf"\b(?:zero|oh|{_ONE_TO_NINE}|\w+teen|\w+ty|hundred)\b"),
+    counting="""zero oh one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+        seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety double triple""",
     spoken_at=Cue("at"),
     spoken_dot=Cue("dot"),
     phone=Cue(rf"{one_of(_PHONES)}(?: ?(?:number|no|is|at|on|me|us|her|him|back)\b){{0,3}}"),
@@ -144,6 +152,11 @@ ENGLISH = Language(
     record_number=Cue(
         r"mrn|mr ?#|med(?:ical|\.)? ?rec(?:ord)?|(?:patient|pt|hospital|chart|unit)[ _](?:id|no|number|#)"
         r"|chart(?=[ :#]{1,3}\d{5})"
+    ),
+    land_parcel=Cue(
+        r"(?:parcel|plot|lot|folio|title|survey|cadastral)s? (?:nos?\b\.?|numbers?|id|#)"
+        r"|apn|(?:parcel|plot)s?(?= \d+/)",
+        "parcel parcels plot plots lot lots folio folios title survey cadastral apn",
     ),
     last_digits=Cue(
         r"(?:card|account|acct|visa|mastercard|amex|number|ssn)[^\n\d.]{0,12} end(?:ing|s)(?: in| with)?"

@@ -5,7 +5,8 @@ from functools import cache
 
 from anonymizer.core.spans import Finding
 from anonymizer.language.base import Filter, Passage
-from anonymizer.language.cues import Cue, Words, bundled_list, words
+from anonymizer.language.cues import Cue, Words, bundled_list, one_of, words
+from anonymizer.language.english.fractions import PAIR, is_duration_or_score
 
 _STOCK_PHRASE = re.compile(r"\b(?:d\.o\.b|n/a|(?:dd|mm|yy|yyyy)(?:[/.-](?:dd|mm|yy|yyyy)){1,2})\b")
 _SENTENCE_START = re.compile(r"(?:\A|[.?!]\s|\n)\W*\Z")
@@ -16,6 +17,10 @@ _VERB_OF_SUBJECT = re.compile(
 )
 _ROLES = words("boss colleague friend guy lad landlord manager neighbor neighbour owner son temp tenant")
 _SURE = 0.95
+_TYPE = re.compile(r"\b(?:fonts?|typefaces?|serif|sans|italics?|bold|\d+ ?(?:pt|px|point))\b")
+_SCHEMES = words("SWIFT SEPA BACS CHAPS ACH BIC UPI EFT")
+_BY_SCHEME = Cue(r"\b(?:by|via|using|use|is|an?|the|accept|take|support|or) ")
+_SCHEME_OF = Cue(r"[ /](?:code|bic|transfer|payment|direct|mandate|credit|debit|message)|:")
 
 
 @cache
@@ -39,6 +44,28 @@ def _is_in_stock_phrase(text: Passage, finding: Finding) -> bool:
     return any(phrase.start() <= finding.start and finding.end <= phrase.end() for phrase in phrases)
 
 
+@cache
+def _fonts() -> re.Pattern[str]:
+    return re.compile(rf"\b{one_of(frozenset(map(str.lower, bundled_list('fonts'))))}\b")
+
+
+def _is_font(text: Passage, finding: Finding) -> bool:
+    """Many fonts of one word are named after a person or a place, so those need talk of type nearby."""
+    low, high = max(0, finding.start - 60), finding.end + 60
+    return any(
+        font.start() <= finding.start
+        and finding.end <= font.end()
+        and (" " in font[0] or _TYPE.search(text.lower, low, high))
+        for font in _fonts().finditer(text.lower, max(0, finding.start - 16), finding.end + 16)
+    )
+
+
+def _is_payment_scheme(text: Passage, finding: Finding) -> bool:
+    return text.text[finding.start : finding.end] in _SCHEMES and bool(
+        _BY_SCHEME.ends(text.preceding(finding.start)) or _SCHEME_OF.begins(text.lower, finding.end)
+    )
+
+
 FILTERS = (
     Filter(
         "verb",
@@ -54,6 +81,27 @@ FILTERS = (
         "«MRN», ‹Dob›",
         lambda text, found: text.text[found.start : found.end] in ("MRN", "DOB", "SSN", "NPI", "IBAN"),
     ),
+    Filter(
+        "duration-or-score",
+        "DATE_TIME",
+        "Cough ~«3/12», back in «4-6/52», off work «5/7», grip «4/5», seen on ‹2/12›",
+        is_duration_or_score,
+        PAIR,
+    ),
+    Filter(
+        "decimal",
+        "DATE_TIME AGE",
+        "hemoglobin «10.8», calcium «9.10», release «4.28.5», born ‹10.8›, paid ‹03.11›",
+        lambda text, found: (
+            not any(
+                cue.ends(text.preceding(found.start))
+                for cue in (text.language.before_date, text.language.before_age)
+            )
+        ),
+        Cue(r"[1-9]\d{0,2}\.\d\d?(?:\.\d|-\d+\.\d+)?"),
+    ),
+    Filter("font", "PERSON LOCATION ORGANIZATION", "In «Gill» Sans or «Tahoma», ‹Gill› said", _is_font),
+    Filter("payment-scheme", "", "Pay by «SWIFT», not to Mr ‹SWIFT› or ‹Swift›", _is_payment_scheme),
     Filter("possessive", "PERSON", "Ana'«s» friend ‹S›", value=Cue("s"), before=Cue("'")),
     Filter("cue-word", "SECRET", "the «api» key «is» ‹isle›", value=Cue("_*(?:api|is)_*")),
     Filter(
