@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,6 +30,7 @@ from anonymizer.vault import Restored
 
 if TYPE_CHECKING:
     from anonymizer.check.issues import Reporter, Verdict
+    from anonymizer.index.search import Found
     from anonymizer.vault.restorer import Restorer
 
 PathName = str | PathLike[str]
@@ -103,6 +105,17 @@ class Anonymizer:
             settings, Key.find(Path(key_file) if key_file else None), recognizers, operators
         )
 
+    @cached_property
+    def _loose(self) -> Pipeline:
+        """For texts and records that come one at a time, with no first pass over them."""
+        if not self.policy.works_by_subject:
+            return self._pipeline
+        from anonymizer.subjects.people import People
+
+        people = People(self.policy, rewriting=True)
+        people.settle()
+        return self._pipeline.knowing(people)
+
     @property
     def policy(self) -> Policy:
         return self._pipeline.policy
@@ -127,18 +140,18 @@ class Anonymizer:
 
     def detect(self, text: str, *, subject: str | None = None) -> list[Finding]:
         """The identifiers in a text, in order and without overlaps."""
-        return list(handle_text(self._pipeline.detect, text, subject).only.findings)
+        return list(handle_text(self._loose.detect, text, self._loose.subject(subject)).only.findings)
 
     def anonymize(self, text: str, *, subject: str | None = None) -> Result:
         """De-identify a text. `subject` says whose record it is."""
-        return self._result(handle_text(self._pipeline.rewrite, text, subject))
+        return self._result(handle_text(self._loose.rewrite, text, self._loose.subject(subject)))
 
     def replace(self, value: str, label: str, *, subject: str | None = None) -> Result:
         """Replace one value that is known to be an identifier."""
         findings = [Finding(0, len(value), label, 1.0, "given", entity=1)] if value else []
         return self._result(
-            self._pipeline.replacer.replace(
-                Handled.of_findings(Segment(value), findings, subject), Numbering()
+            self._loose.replacer.replace(
+                Handled.of_findings(Segment(value), findings, self._loose.subject(subject)), Numbering()
             )
         )
 
@@ -167,9 +180,16 @@ class Anonymizer:
             self._pipeline, Path(path), target, protected=self._own_files, overwrite=overwrite
         )
 
+    def find(self, index: PathName, queries: str | Sequence[str]) -> "Found":
+        """As `anonymizer find` does. The result has `places` and `namesakes`."""
+        from anonymizer.index.search import search
+        from anonymizer.index.store import Index
+
+        return search(Index(Path(index), self._pipeline.key), _strings(queries))
+
     def record_job(self, fields: Sequence[str] = ()) -> FileJob:
         """For the integrations, whose records come from no file. Its type is not public."""
-        job = FileJob(self._pipeline.rewrite, [], NameScanner(self._pipeline), Source(STDIN, ()))
+        job = FileJob(self._loose.rewrite, [], NameScanner(self._loose), Source(STDIN, ()))
         job.fields = FieldSelection(_strings(fields) or self.policy.only_fields)
         job.outcome.warnings += self.warnings
         return job
@@ -195,6 +215,8 @@ class Anonymizer:
         The result's `tables` say how each column was judged. A `dry_run` gives them and writes no output, and
         `write_policy` names a file that gets them as a policy.
         """
+        if (loose := vars(self).pop("_loose", None)) and loose.people:
+            loose.people.close()  # It holds the crosswalk.
         pipeline = copy.copy(self._pipeline)
         pipeline.policy = load_policy(
             pipeline.policy,

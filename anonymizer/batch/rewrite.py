@@ -16,10 +16,12 @@ from anonymizer.engine.names import NameScanner
 from anonymizer.engine.observers import Observer
 from anonymizer.engine.outcome import FileOutcome
 from anonymizer.engine.output import file_digest, sink_opener
+from anonymizer.engine.pipeline import Pipeline
 from anonymizer.engine.pool import Workers, others_can_read
 from anonymizer.engine.sources import Source
 
 if TYPE_CHECKING:
+    from anonymizer.index.writer import IndexWriter
     from anonymizer.vault.store import Vault
 
 _PIECE = 1 << 18
@@ -35,6 +37,7 @@ class Assignment:
     show_values: bool
     # What was found in each name of the path when it was renamed. A worker could not find it all again.
     in_names: dict[str, list[Finding]] | None = None
+    index: "IndexWriter | None" = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,6 +55,14 @@ def open_vault(names: NameScanner) -> Iterator["Vault | None"]:
 
     with Vault(path, names.pipeline.key, create=True) as vault:
         yield vault
+
+
+def index_writer(pipeline: Pipeline) -> "IndexWriter | None":
+    if pipeline.policy.index is None:
+        return None
+    from anonymizer.index.writer import IndexWriter
+
+    return IndexWriter(pipeline.key)
 
 
 def rewrite_file(
@@ -82,9 +93,13 @@ def rewrite_file(
 
             observers.insert(0, recorder := Recorder(vault))
             open_sink = functools.partial(recorder.guarding, open_sink, job.outcome)
+        if indexer := assignment.index and assignment.index.for_a_file():
+            observers.append(indexer)
         if progress:
             observers.append(ReadingProgress(progress, job))
         outcome = job.run(open_sink)
+        if indexer and outcome.status == "done":
+            indexer.finish(assignment.output or "-")
         writer.finish(dataclasses.replace(outcome, source=names.shown(str(source.path))), entry)
     if vault and digest and outcome.digest:
         vault.add(FINISHED_FILE, digest + outcome.digest, True)

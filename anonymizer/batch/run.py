@@ -9,9 +9,10 @@ from pathlib import Path
 
 from anonymizer.audit.report import Report, is_report
 from anonymizer.batch.dispatch import Dispatcher
+from anonymizer.batch.first_pass import knowing_people
 from anonymizer.batch.policy_file import check_place, write_policy
 from anonymizer.batch.progress import Progress, Watcher
-from anonymizer.batch.rewrite import Assignment, open_vault
+from anonymizer.batch.rewrite import Assignment, index_writer, open_vault
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.engine.name_evidence import weigh_content
 from anonymizer.engine.names import NameScanner
@@ -21,6 +22,7 @@ from anonymizer.engine.output import (
     check_destinations,
     is_stream,
     leaves_folder,
+    lies_within,
     sole_writer,
     swept_files,
     writes_folder,
@@ -77,7 +79,7 @@ def _begin(pipeline: Pipeline, inputs: Sequence[Path]) -> tuple[Summary, Globs, 
 def _try_out(pipeline: Pipeline, inputs: Sequence[Path], show_values: bool, watch: Watcher | None) -> Summary:
     """Does all the work, so that the counts are true, and throws the output away."""
     pipeline = copy.copy(pipeline)
-    pipeline.policy = dataclasses.replace(pipeline.policy, vault=None)
+    pipeline.policy = dataclasses.replace(pipeline.policy, vault=None, crosswalk=None)
     summary, globs, progress = _begin(pipeline, inputs)
     if watch:
         watch(progress)
@@ -85,10 +87,12 @@ def _try_out(pipeline: Pipeline, inputs: Sequence[Path], show_values: bool, watc
         Assignment(source, Path(os.devnull), None, False, show_values)
         for source in find_sources(inputs, globs)
     )
-    with Report(pipeline, ()) as report, Workers(pipeline, pipeline.policy.jobs, Pipeline.rewrite) as workers:
-        Dispatcher(NameScanner(pipeline), workers, None, None, progress, reuse=False).collect(
-            nowhere, summary, report
-        )
+    with (
+        knowing_people(pipeline, find_sources(inputs, globs), summary.warnings, rewriting=True) as names,
+        Report(pipeline, ()) as report,
+        Workers(names.pipeline, pipeline.policy.jobs, Pipeline.rewrite) as workers,
+    ):
+        Dispatcher(names, workers, None, None, progress, reuse=False).collect(nowhere, summary, report)
     return summary
 
 
@@ -109,12 +113,11 @@ def _rewrite(
     check_destinations(inputs, output, reports, [*protected, *policy.files], overwrite or resume)
     if resume and not all(is_report(path) for path in reports if path.exists()):
         raise AnonymizerError("--report exists, and is no report of an earlier run; choose another path")
-    if policy.vault:
-        from anonymizer.vault.store import check_vault_place
-
-        check_vault_place(policy.vault, [*inputs, *([output] if output else []), *reports])
+    _check_secrets(
+        pipeline, [*inputs, *([output] if output else []), *reports], protected, overwrite or resume
+    )
     summary, globs, progress = _begin(pipeline, inputs)
-    names = NameScanner(pipeline)
+    index = index_writer(pipeline)
     folder = output if writes_folder(inputs, output) else None
     with contextlib.ExitStack() as stack:
         stack.enter_context(_full_disk_explained(can_resume=folder is not None))
@@ -125,6 +128,10 @@ def _rewrite(
         # Another run may have finished while this one loaded its models.
         check_destinations(inputs, output, reports, (), overwrite or resume)
         report = stack.enter_context(Report(pipeline, reports))
+        knowing = stack.enter_context(contextlib.ExitStack())
+        names = knowing.enter_context(
+            knowing_people(pipeline, find_sources(inputs, globs), summary.warnings, rewriting=True)
+        )
         vault = stack.enter_context(open_vault(names))
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
@@ -137,22 +144,45 @@ def _rewrite(
         if watch:
             watch(progress)
         try:
-            with Workers(pipeline, policy.jobs, Pipeline.rewrite) as workers:
-                dispatcher = Dispatcher(names, workers, vault, journal, progress, reuse=resume)
+            with Workers(names.pipeline, policy.jobs, Pipeline.rewrite) as workers:
+                dispatcher = Dispatcher(names, workers, vault, journal, progress, reuse=resume and not index)
                 assignments = _assign(
                     names, find_sources(inputs, globs), output, folder, report.lists_positions, show_values
                 )
-                written = dispatcher.collect(assignments, summary, report)
+                indexed = (dataclasses.replace(assignment, index=index) for assignment in assignments)
+                written = dispatcher.collect(indexed if index else assignments, summary, report)
         finally:
             present = swept_files(folder) if folder else []
         if folder:
             stale = sorted(set(present).difference(written, dispatcher.folders))
             summary.stale = [names.shown(name, show_values=show_values) for name in stale]
+        knowing.close()
+        if index and policy.index:
+            index.write(policy.index)
         report.finish(summary)
         report.close()
         if journal:
             journal.finish()
     return summary
+
+
+def _check_secrets(pipeline: Pipeline, data: Sequence[Path], read: Sequence[Path], overwrite: bool) -> None:
+    """What leads back to the originals must lie apart from the data, and from everything else."""
+    policy = pipeline.policy
+    secrets = {"--vault": policy.vault, "--crosswalk": policy.crosswalk, "--index": policy.index}
+    for option, path in secrets.items():
+        others = [*data, *read, *policy.files, *(other for name, other in secrets.items() if name != option)]
+        if path and any(lies_within(path, other) for other in others if other and other != STDIN):
+            raise AnonymizerError(
+                f"{option} leads to the originals, and lies in an input, output or report; keep it apart"
+            )
+    if policy.index and policy.index.exists():
+        from anonymizer.index.store import is_index
+
+        if not (overwrite and policy.index.is_file() and is_index(policy.index)):
+            raise AnonymizerError(
+                "--index exists; choose another path, or add --overwrite to replace an index"
+            )
 
 
 def _check_options(
@@ -198,7 +228,9 @@ def _assign(
             yield Assignment(source, output, shown, positions, show_values)
             continue
         weigh_content(names, source, renamer.unnamed(source.parts))
-        relative = renamer.rename(source.parts, subject_in_path(names.pipeline.policy, source.path))
+        relative = renamer.rename(
+            source.parts, names.pipeline.subject(subject_in_path(names.pipeline.policy, source.path))
+        )
         if leaves_folder(folder, relative):
             problem = "a link or a device in the output folder stands in the way; remove it"
             source = dataclasses.replace(source, problem=problem)

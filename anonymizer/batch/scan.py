@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
+from anonymizer.batch.first_pass import knowing_people
 from anonymizer.core.documents import Handled
 from anonymizer.core.errors import AnonymizerError, ReaderLeft, StopReading
 from anonymizer.engine.file_job import FileJob
@@ -105,8 +106,11 @@ def scan_paths(
     pipeline = names.pipeline
     globs = Globs(pipeline.policy.include, pipeline.policy.exclude)
     summary = Summary(warnings=list(pipeline.detector.warnings))
-    with Workers(pipeline, pipeline.policy.jobs, Pipeline.detect) as workers:
-        for _, scan in scans(find_sources(inputs, globs), names, workers, show_values=show_values):
+    with (
+        knowing_people(pipeline, find_sources(inputs, globs), summary.warnings, rewriting=False) as known,
+        Workers(known.pipeline, pipeline.policy.jobs, Pipeline.detect) as workers,
+    ):
+        for _, scan in scans(find_sources(inputs, globs), known, workers, show_values=show_values):
             try:
                 summary.add(scan(observers))
             except BrokenPipeError:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from anonymizer.audit.anchors import Locator
+from anonymizer.batch.first_pass import knowing_people
 from anonymizer.batch.scan import Scan, scans
 from anonymizer.check.anonymity import AnonymityCheck, Thresholds
 from anonymizer.check.baseline import NOT_APPLIED, Baseline
@@ -46,7 +47,6 @@ class Gate:
         self.show_values = show_values
         self.verdict = Verdict(warnings=list(pipeline.detector.warnings))
         self._reporter, self._globs = reporter, Globs(pipeline.policy.include, pipeline.policy.exclude)
-        self._workers = Workers(pipeline, pipeline.policy.jobs, Pipeline.detect)
         self._present: set[Listed] = set()
         self._folders: set[Path] = set()
         self._unscanned_fields: dict[str, None] = {}
@@ -57,9 +57,13 @@ class Gate:
             raise AnonymizerError("--manifest cannot verify a pipe; name the file or folder")
         if baseline and not baseline.applied:
             verdict.warnings.append(NOT_APPLIED)
-        with self._workers:
+        pipeline, sources = self.names.pipeline, find_sources(paths, self._globs)
+        with (
+            knowing_people(pipeline, sources, verdict.warnings, rewriting=False) as self.names,
+            Workers(self.names.pipeline, pipeline.policy.jobs, Pipeline.detect) as workers,
+        ):
             for path in dict.fromkeys(paths):
-                self._check_path(path)
+                self._check_path(path, workers)
         if not verdict.scanned and not verdict.errors:
             verdict.errors.append((None, "nothing to scan; check the paths, --include and --exclude"))
         self._report_missing(paths[0] if paths and os.path.isdir(paths[0]) else Path())
@@ -90,11 +94,11 @@ class Gate:
         self.verdict.findings[issue.label] += 1
         (self._reporter.issue if self._reporter else self.verdict.issues.append)(issue)
 
-    def _check_path(self, path: Path) -> None:
+    def _check_path(self, path: Path, workers: Workers) -> None:
         verdict = self.verdict
         is_folder, handled = path != STDIN and os.path.isdir(path), verdict.scanned + len(verdict.errors)
         sources = find_sources([path], self._globs, thorough=True)
-        for source, scan in scans(sources, self.names, self._workers, show_values=self.show_values):
+        for source, scan in scans(sources, self.names, workers, show_values=self.show_values):
             if self.baseline and os.path.realpath(source.path) == os.path.realpath(self.baseline.path):
                 continue
             self._check_source(source, scan, alone=not is_folder)

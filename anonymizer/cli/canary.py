@@ -29,7 +29,9 @@ _CAVEAT = (
 
 
 @shared.policy_flags(
-    *shared.FINDING, *shared.READING, without=("include", "exclude", "jobs", "line_buffered")
+    *shared.FINDING,
+    *shared.READING,
+    without=("by_subject", "subjects", "include", "exclude", "jobs", "line_buffered"),
 )
 def canary(
     paths: Annotated[

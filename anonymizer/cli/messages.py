@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from anonymizer.engine.outcome import Summary
 
+_MOST_FILES = 10
+
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
@@ -25,10 +27,17 @@ def show_problems(summary: "Summary") -> None:
 
 
 def show_notes(summary: "Summary") -> None:
+    from anonymizer.engine.names import printable
+
     for warning in summary.warnings:
         say(f"warning: {warning}")
     for event, count in summary.events.items():
         say(f"note: {event}: {count:,}")
+    most = sorted(summary.dates_without_subject.items(), key=lambda item: -item[1])[:_MOST_FILES]
+    for name, count in most:
+        say(f"note: {plural(count, 'date')} without a subject in {printable(name)}")
+    if more := len(summary.dates_without_subject) - len(most):
+        say(f"note: dates without a subject in {plural(more, 'more file')}; the JSON report lists them")
     for outcome in summary.skipped:
         say(f"skipped: {outcome.source}: {outcome.reason}")
 

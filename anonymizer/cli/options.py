@@ -50,6 +50,13 @@ _PANELS = {
         ),
         "locale": _flag("--locale NAME", str, "The locale of surrogates, such as en_GB."),
         "vault": _flag("--vault FILE", Path, "Keep the way back, encrypted, for `restore`. Needs a key."),
+        "crosswalk": _flag(
+            "--crosswalk FILE", Path, "Draw random study ids, and keep them in this CSV for later runs."
+        ),
+        "index": _flag("--index FILE", Path, "Write an encrypted index for `find`. Needs a key."),
+        "drop_subjects": _flag(
+            "--drop-subjects FILE", Path, "Leave out the records of the people with these ids."
+        ),
     },
     "What to find": {
         "policy": _flag(
@@ -67,6 +74,9 @@ _PANELS = {
             "--threshold SCORE", float, "From 0 to 1. Lower misses less and hides more harmless words."
         ),
         "known": _flag("--known FILE", list[Path], "Values to hide always: a list, or a roster CSV."),
+        "keep_person": _flag(
+            "--keep-person FILE", Path, "Hide everyone but the person with these names and contacts."
+        ),
         "allow": _flag("--allow FILE", list[Path], "Values never to hide, one a line."),
     },
     "Files and records": {
@@ -82,7 +92,13 @@ _PANELS = {
             "Handle only this column or key, and copy the rest unscanned. Repeatable.",
         ),
         "subject_field": _flag(
-            "--subject-field NAME", str, "The column or key that says whose record this is."
+            "--subject-field NAME", list[str], "A column or key that says whose record this is. Repeatable."
+        ),
+        "by_subject": _flag(
+            "--by-subject", bool, "Work out whose each record is, and give each person one date shift."
+        ),
+        "subjects": _flag(
+            "--subjects FILE", Path, "Your map of people: a CSV with a column for each kind of id."
         ),
         "on_error": _flag("--on-error fail|skip", str, "fail, or skip to drop a malformed record and go on."),
         "include": _flag(

@@ -6,9 +6,10 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from anonymizer.core.spans import Edit, Finding, apply_edits
+from anonymizer.core.whose import Whose
 
 
 @dataclass(slots=True, repr=False, eq=False)
@@ -36,6 +37,10 @@ class Segment:
     # For a number that stands for a date: "year", "month" or "day" with the whole date, or "days" for a count.
     stands_for: tuple[str, str] | None = None
     language: str | None = None  # That of its column, which a short or doubtful cell follows.
+    key_of: str | None = None  # For an id: the table whose key it is, or PERSON.
+    whose: Whose | None = None  # Set where one document holds the records of several people.
+    # For an id whose place has no room for a tag: what kind of code must stand in for it.
+    link: Literal["uuid", "oid"] | None = None
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return Segment, _values_of(self)
@@ -53,6 +58,8 @@ class Document:
     continues: bool = False  # True for a later block of the document handled just before.
     origin: Any = None  # Whatever the format needs to write the document back. The pipeline never reads it.
     of_names: bool = False  # True where the segments are parts of members' names, not content.
+    whose: Whose | None = None  # Set by a format whose standard says which ids are the person's.
+    is_assigned: bool = False  # Whether the engine has settled `subject`.
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return Document, (self.segments, self.subject, self.continues, None, self.of_names)

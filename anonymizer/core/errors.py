@@ -23,5 +23,16 @@ class ReaderLeft(BrokenPipeError):
         self.failure = failure
 
 
+class ContradictionError(InputError):
+    """Ids say that two people are one, or that one is two."""
+
+
+class Withdrawn(InputError):
+    """The document is that of a person who withdrew. Whatever holds it leaves it out."""
+
+    def __init__(self) -> None:
+        super().__init__("holds records of a person who withdrew, which its format cannot drop; remove them")
+
+
 class StopReading(BaseException):
     """An observer has seen enough. It is no error, so no format catches it on its way to the driver."""

@@ -1,8 +1,9 @@
 """Runs every detector over a document and settles what they propose."""
 
+import copy
 import dataclasses
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,7 +17,7 @@ from anonymizer.detect.custom import CustomRecognizer
 from anonymizer.detect.entities import Entities
 from anonymizer.detect.firm import find_firm, is_firm
 from anonymizer.detect.hints import tidy_field_name
-from anonymizer.detect.known import AllowedValues, KnownValues
+from anonymizer.detect.known import AllowedValues, KnownValues, Owned
 from anonymizer.detect.memory import Memory
 from anonymizer.detect.misread import find_misread
 from anonymizer.detect.models import load_model
@@ -35,6 +36,7 @@ DEFAULT_THRESHOLD = 0.25
 _CACHED_LENGTH, _CACHED_TEXTS = 200, 20_000
 # Without the indent, the marks of a quoted mail, or the hyphen that wraps a word.
 _WITHIN_LINE = re.compile(r"[^\s>-](?:[^\r\n]*[^\s\xad‐-])?")
+_ZIP = re.compile(r"\d{5}(?:-\d{4})?")
 _CLOCK = re.compile(r"(?<!\d)\d\d?:\d\d:\d\d|t\d\d:\d\d")
 
 
@@ -100,7 +102,9 @@ class _Scan:
 
 
 class Detector:
-    def __init__(self, policy: Policy, presidio_recognizers: Sequence[Any] = ()) -> None:
+    def __init__(
+        self, policy: Policy, presidio_recognizers: Sequence[Any] = (), owned: Sequence[Owned] = ()
+    ) -> None:
         self._policy = policy
         self.models = [load_model(name) for name in policy.models if name != "none"]
         self.warnings: list[str] = []
@@ -117,8 +121,9 @@ class Detector:
         self._others: list[Recognizer] = [*own, *map(CustomRecognizer, policy.patterns)]
         if attributes := {label for label in KEPT_BY_DEFAULT if policy.action_for(label) != "keep"}:
             self._others.append(Attributes(attributes))
-        if policy.known or policy.known_values:
-            known = KnownValues(policy)
+        self._is_by_subject = bool(policy.known or owned)
+        if policy.known or policy.known_values or owned:
+            known = KnownValues(policy, owned)
             self._others.append(known)
             self.warnings += known.warnings
         self._allowed = AllowedValues(policy) if policy.allow or policy.allow_values else None
@@ -126,6 +131,13 @@ class Detector:
             rf"\[(?:{'|'.join(sorted(self.labels))})(?:_enc1_[0-9a-z]++|_[0-9a-z]{{1,16}})?\]"
         )
         self._cache: dict[tuple[str, str | None, bool], _Proposal] = {}
+
+    def matching(self, subject_of: Callable[[str], str]) -> "Detector":
+        """A copy whose rosters know each person by any of their ids."""
+        detector = copy.copy(self)
+        detector._others = [o.matching(subject_of) if isinstance(o, KnownValues) else o for o in self._others]
+        detector._cache = {}
+        return detector
 
     def allows(self, value: str) -> bool:
         whole = Finding(0, len(value), "ID", 1.0, "")
@@ -195,7 +207,7 @@ class Detector:
         propose = self._propose_firm if coded else self._propose
         if len(text.text) > _CACHED_LENGTH:
             return propose(text)
-        key = text.text, text.subject if self._policy.known else None, coded
+        key = text.text, text.subject if self._is_by_subject else None, coded
         if key not in self._cache:
             if len(self._cache) >= _CACHED_TEXTS:
                 self._cache.clear()
@@ -245,6 +257,10 @@ class Detector:
         findings = [f for f in findings if forced or self._policy.action_for(f.label) != "keep"]
         if self._policy.keep_timestamps:
             findings = [finding for finding in findings if not _is_timestamp(text, finding)]
+        if self._policy.keep_postcodes:
+            findings = [
+                f for f in findings if f.label != "ADDRESS" or not _ZIP.fullmatch(text.text, f.start, f.end)
+            ]
         if findings and self._allowed:
             findings = list(self._allowed.remove_from(text, findings))
         if findings and (tags := [tag.span() for tag in self._tag.finditer(text.text)]):

@@ -1,12 +1,15 @@
 """What the user already knows: values that are always hidden, and values that never are."""
 
-from collections.abc import Iterator
+import copy
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from anonymizer.core.csv_syntax import SEPARATOR_LINE, sniff
 from anonymizer.core.encoding import read_settings_file
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.labels import HIDDEN_BY_DEFAULT
+from anonymizer.core.lists import rows_of
 from anonymizer.core.spans import Finding
 from anonymizer.detect.hints import label_for_field, meaning_of_field, tidy_field_name
 from anonymizer.detect.memory import is_also_a_word, name_parts
@@ -21,6 +24,9 @@ _HEADER_SEARCH_ROWS = 20
 _PART = "part"
 
 Entry = tuple[str, str, str]
+# Someone's subject, and their values, each with its label.
+Owned = tuple[str, list[tuple[str, str | None]]]
+_EVERYONE = "\2"  # The scope of all people's values, for a document that is nobody's.
 
 
 def subject_key(subject: str) -> str:
@@ -37,16 +43,8 @@ def _read(path: Path, option: str) -> str:
     return View(read_settings_file(path, option)).text
 
 
-def _roster_rows(content: str) -> Iterator[list[str]]:
-    lines = content.splitlines(keepends=True)
-    declared = SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
-    lines = lines[bool(declared) :]
-    dialect = sniff(lines[:200], declared[1] if declared else None, ",", _count_headers)
-    for row in dialect.rows(lines, 1 + bool(declared)):
-        if row.problem:
-            raise AnonymizerError(f"--known, line {row.line}: {row.problem}; mend the roster")
-        if any(cells := [cell.strip() for cell in row.cells]):
-            yield cells
+def _roster_rows(path: Path) -> Iterator[list[str]]:
+    return ([View(cell).text for cell in cells] for _, cells in rows_of(path, "--known", _count_headers))
 
 
 def _column_label(header: str) -> str | None:
@@ -70,22 +68,32 @@ def _header_position(rows: list[list[str]]) -> int | None:
 
 
 class KnownValues:
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: Policy, owned: Iterable[Owned] = ()) -> None:
         self.warnings: list[str] = []
-        self._subject_field = policy.subject_field
-        self._phrases = Phrases(self._entries(policy))
-        if not self._phrases:
+        self._subject_fields = policy.subject_fields
+        self._finds_subjects = bool(policy.subject_pattern or policy.works_by_subject)
+        self._scopes: dict[str, set[str]] = {}  # For each subject, the spellings under which lists have them.
+        own = (entry for subject, cells in owned for entry in self._of_person(subject_key(subject), cells))
+        self._phrases = Phrases(itertools.chain(self._entries(policy), own))
+        if not self._phrases and (policy.known or policy.known_values):
             raise AnonymizerError("--known holds no values; check the file")
+
+    def matching(self, subject_of: Callable[[str], str]) -> "KnownValues":
+        """A copy for documents whose subjects are those that stand for people."""
+        known, scopes = copy.copy(self), defaultdict(set)
+        for scope in self._scopes:
+            scopes[subject_of(scope)].add(scope)
+        known._scopes = dict(scopes)
+        return known
 
     def _entries(self, policy: Policy) -> Iterator[Entry]:
         for value in policy.known_values:
             yield "", View(value).text, _guess_label(value)
         for path in policy.known:
-            content = _read(path, "--known")
             if path.suffix.lower() in (".csv", ".tsv"):
-                yield from self._roster(_roster_rows(content))
+                yield from self._roster(_roster_rows(path))
             else:
-                yield from (("", line, _guess_label(line)) for line in content.splitlines())
+                yield from (("", line, _guess_label(line)) for line in _read(path, "--known").splitlines())
 
     def _roster(self, rows: Iterator[list[str]]) -> Iterator[Entry]:
         top = [row for _, row in zip(range(_HEADER_SEARCH_ROWS), rows, strict=False)]
@@ -96,19 +104,24 @@ class KnownValues:
             return
         header, *first_rows = top[position:]
         labels = [_column_label(cell) for cell in header]
-        subject_names = {"subject", tidy_field_name(self._subject_field or "subject")}
+        subject_names = {"subject", *map(tidy_field_name, self._subject_fields)}
         subject = next((n for n, cell in enumerate(header) if tidy_field_name(cell) in subject_names), None)
         if unused := [str(n + 1) for n, label in enumerate(labels) if label is None and n != subject]:
             self.warnings.append(
                 f"--known: column {', '.join(unused)} of the roster was not used, because its header names no "
                 "kind of identifier; rename it (name, address, phone, id) to hide its values"
             )
-        # Without --subject-field no record has a subject, and a roster by subject would then hide nothing.
-        scoped = subject if self._subject_field else None
+        # Where no record has a subject, a roster by subject would hide nothing.
+        scoped = subject if self._subject_fields or self._finds_subjects else None
         for row in (row for part in (first_rows, rows) for row in part):
             scope = subject_key(row[scoped]) if scoped is not None and scoped < len(row) else ""
             # An unquoted comma in the last column, as in "Quill, Anna", makes more cells of its kind.
             cells = list(zip(row, labels + labels[-1:] * (len(row) - len(labels)), strict=False))
+            yield from self._of_person(scope, cells)
+
+    def _of_person(self, subject: str, cells: list[tuple[str, str | None]]) -> Iterator[Entry]:
+        self._scopes[subject] = {subject}
+        for scope in {subject, _EVERYONE if subject and self._finds_subjects else subject}:
             names = [cell for cell, label in cells if label == "PERSON"]
             yield from ((scope, part, _PART) for name in names for part in name_parts(name))
             if " " in (whole := " ".join(names).strip()):
@@ -119,7 +132,8 @@ class KnownValues:
                     yield scope, cell, label
 
     def find(self, text: Text) -> Iterator[Finding]:
-        for scope in {"", subject_key(text.subject or "")}:
+        own = self._scopes.get(subject_key(text.subject), ()) if text.subject else [_EVERYONE]
+        for scope in sorted({"", *own}):
             for start, end, label in self._phrases.find(text, scope):
                 value = text.text[start:end]
                 if label != _PART or not value.islower() or not is_also_a_word(value):

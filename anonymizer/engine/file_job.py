@@ -3,24 +3,27 @@
 import contextlib
 import hmac
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, cast
 
 from anonymizer.core.documents import Document, Handled
 from anonymizer.core.encoding import Decoding, codec_name
-from anonymizer.core.errors import OUT_OF_MEMORY, AnonymizerError, InputError, ReaderLeft
+from anonymizer.core.errors import OUT_OF_MEMORY, AnonymizerError, InputError, ReaderLeft, Withdrawn
 from anonymizer.core.spans import Finding
 from anonymizer.core.streams import kept_whole, peek, steady
+from anonymizer.core.whose import Whose
 from anonymizer.engine.hidden_fields import HiddenFields
 from anonymizer.engine.names import NameScanner, printable
 from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.outcome import FileOutcome
 from anonymizer.engine.output import DISK_FULL, DigestingSink, OpenSink
+from anonymizer.engine.ownership import WITHDRAWN_FILES, WITHDRAWN_RECORDS, Ownership
 from anonymizer.engine.pipeline import DocumentState, Handler
 from anonymizer.engine.pool import Workers
 from anonymizer.engine.renaming import Renamer, path_parts, replaced_spans
 from anonymizer.engine.shared_records import SharedRecords, handle_record, weight
-from anonymizer.engine.sources import STDIN, Source, subject_in_path
+from anonymizer.engine.sources import STDIN, Source
 from anonymizer.engine.tally import ColumnSummary, Tally
 from anonymizer.formats.common.description import Format
 from anonymizer.formats.common.fields import UNUSED_RULE, FieldSelection
@@ -46,14 +49,15 @@ class FileJob:
         show_values: bool = False,
         keep_names: bool = False,
         peel: bool = True,
+        for_ids: bool = False,
     ) -> None:
         self._handler, self._observers, self._names, self._workers = handler, observers, names, workers
         self._show_values, self._keep_names = show_values, keep_names
         # Records that come from no file have no format at hand for an embedded file.
         self._peels, self._layers = peel, Layers(lambda name, data: self.warn(FILE_REMOVED), rewrite=True)
+        self._for_ids = for_ids  # In the first pass, only formats with records are read.
         self._state = DocumentState()
         self._renamer = Renamer(names)
-        self._subjects_seen: set[bool] = set()  # For each record, whether it had a subject.
         self._tally = Tally()
         names.hidden_fields = HiddenFields()
         self._has_records = False
@@ -61,7 +65,7 @@ class FileJob:
         self._sharing: SharedRecords | None = None
         self._input: IO[bytes] | None = None
         self.policy = names.pipeline.policy
-        self._subject = subject_in_path(self.policy, source.path)
+        self._ownership = Ownership(names.pipeline, source.path)
         self.decoding = Decoding(self.policy.encoding, self.policy.line_buffered, self._note_inferred)
         self.fields = FieldSelection(self.policy.only_fields)
         self.outcome = FileOutcome("")
@@ -118,6 +122,11 @@ class FileJob:
             if outcome.dropped_records:
                 raise ReaderLeft(f"{outcome.source}: {outcome.reason}") from None
             raise
+        except Withdrawn as error:
+            outcome.fail(str(error))
+            if not self._ownership.has_others:
+                outcome.status, outcome.reason = "skipped", "it belongs to a person who withdrew"
+                outcome.events = Counter([WITHDRAWN_FILES])
         except MemoryError:
             outcome.fail(OUT_OF_MEMORY)
         except AnonymizerError as error:
@@ -139,6 +148,8 @@ class FileJob:
     def process(self, source: IO[bytes], sink: IO[bytes] | None) -> None:
         """As `run`, for streams that are open already. A failure is raised."""
         chosen, source = self._choose(self.name, source, self.policy.format)
+        if self._for_ids and not (chosen.has_fields or chosen.name == "xml"):
+            return
         outer, rewrite = self._layers, sink is not None
         embedded = Members(self, "embedded file", rewrite=rewrite)
         self._layers = Layers(
@@ -180,8 +191,8 @@ class FileJob:
         if self._has_records and self.fields.unmatched:
             missing = ", ".join(str(self.shown_field(name)) for name in self.fields.unmatched)
             raise InputError(f"no record has the field {missing}; check --field")
-        if self.policy.subject_field and self._subjects_seen == {False}:
-            raise InputError("no record has the field that --subject-field names; check it")
+        for message in self._ownership.finish(alone=self._place.source.alone):
+            self.warn(message)
 
     def handle(self, document: Document) -> Handled:
         self._receive_all()
@@ -190,7 +201,8 @@ class FileJob:
         return self._wrapped(handle_record(self._handler, self._peeled(document), self._state))
 
     def _peeled(self, document: Document) -> Document:
-        document.subject = document.subject or self._subject
+        self._ownership.assign(document, self._place)
+        self._ownership.refuse_withdrawn(document, self._place)
         if not self._peels or (peeled := self._layers.peel(document)).inner is document:
             return document
         peeled.inner.origin = peeled
@@ -205,10 +217,9 @@ class FileJob:
         return handled
 
     def _record(self, handled: Handled) -> None:
-        outcome, document = self.outcome, handled.document
+        outcome = self.outcome
         self._has_records = True
-        if any(segment.record and segment.field for segment in document.segments[:1]):
-            self._subjects_seen.add(document.subject is not None)
+        outcome.has_links |= any(result.edits and result.segment.link for result in handled)
         outcome.counts.update(finding.label for result in handled for finding in result.findings)
         self._state.noised_words += handled.noised_words
         outcome.most_noised_words = max(outcome.most_noised_words, self._state.noised_words)
@@ -226,7 +237,7 @@ class FileJob:
         for document in source:
             yield self.handle(document)
             if workers and workers.expect(max(work := work + weight(document), self._place.source.size)):
-                self._sharing = SharedRecords(workers, self._subject, self._record_shared)
+                self._sharing = SharedRecords(workers, self._record_shared)
                 try:
                     yield from self._sharing.handle_each(map(self._peeled, source), work)
                 finally:
@@ -260,9 +271,22 @@ class FileJob:
             self.process(source, sink)
         except InputError as error:
             self._members_opened = opened
+            if isinstance(error, Withdrawn) and not self._place.format.has_fields:
+                raise
             raise InputError(f"{shown}: {error}") from None
         finally:
             self._state, self._place = state, outer
+
+    def attach_to(self, whose: Whose | None) -> None:
+        self._ownership.attached_to = whose
+
+    def withdrew(self, record: Document | Whose) -> bool:
+        if withdrew := self._ownership.withdrew(record, self._place):
+            self.count(WITHDRAWN_RECORDS)
+            if isinstance(record, Document):
+                self._receive_all()
+                self._place = self._place._replace(records_left_out=self._place.records_left_out + 1)
+        return withdrew
 
     def _announce(self, name: str) -> None:
         for observer in self._observers:
@@ -272,7 +296,7 @@ class FileJob:
         if self._keep_names:
             return name
         parts = path_parts(name) or ("unnamed",)
-        renamed = self._renamer.rename(parts, self._subject)
+        renamed = self._renamer.rename(parts, self._ownership.subject)
         self._note_renaming(parts, renamed)
         return renamed
 

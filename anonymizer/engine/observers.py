@@ -19,6 +19,7 @@ class Place(NamedTuple):
     concealed_members: tuple[str, ...] = ()  # The same, whether or not the user asked to see values.
     # Members count from 1 as they are opened. One that fails gives its number back, as the output lacks it.
     member_number: int = 0
+    records_left_out: int = 0  # How many before this one were those of people who withdrew.
 
     def __repr__(self) -> str:
         return f"Place({self.format.name})"

@@ -6,6 +6,7 @@ from typing import Literal
 
 from anonymizer.engine.tally import ColumnSummary, TableSummary, add_tables
 from anonymizer.formats.common.fields import UNUSED_RULE
+from anonymizer.replace.replacer import NOBODYS
 
 Status = Literal["done", "failed", "skipped"]
 
@@ -90,6 +91,7 @@ class Summary:
     # This class is public, so new fields go last.
     unscanned_fields: set[str] = field(default_factory=set)
     _tables: dict[object, TableSummary] = field(default_factory=dict, repr=False)
+    dates_without_subject: dict[str, int] = field(default_factory=dict)  # By file.
 
     @property
     def tables(self) -> list[TableSummary]:
@@ -102,9 +104,12 @@ class Summary:
 
     def add(self, outcome: FileOutcome) -> None:
         if outcome.status != "done":
+            self.events.update(outcome.events if outcome.status == "skipped" else ())
             (self.failed if outcome.status == "failed" else self.skipped).append(outcome)
             return
         self.done += 1
+        if dates := outcome.events[NOBODYS.message]:
+            self.dates_without_subject[outcome.output or outcome.source] = dates
         if outcome.dropped_records:
             self.incomplete.append(outcome)
         self.counts.update(outcome.counts)

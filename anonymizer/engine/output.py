@@ -156,7 +156,7 @@ def is_stream(path: Path) -> bool:
     return path.exists() and not path.is_file() and not path.is_dir()
 
 
-def _within(path: Path, other: Path) -> bool:
+def lies_within(path: Path, other: Path) -> bool:
     same_file = path.exists() and other.exists() and os.path.samefile(path, other)
     return same_file or Path(os.path.realpath(path)).is_relative_to(os.path.realpath(other))
 
@@ -186,11 +186,11 @@ def check_destinations(
         if output.exists() and not output.is_dir():
             raise AnonymizerError("-o is a file, but these inputs need a folder; choose another path")
     if output is not None and not is_stream(output):
-        if any(_within(output, path) or _within(path, output) for path in read):
+        if any(lies_within(output, path) or lies_within(path, output) for path in read):
             raise AnonymizerError(
                 "-o overlaps the input, which is never overwritten; choose a path outside it"
             )
-        if any(_within(path, output) for path in protected):
+        if any(lies_within(path, output) for path in protected):
             raise AnonymizerError(
                 "-o holds the key, policy or a list that this run reads; keep those outside it"
             )
@@ -199,11 +199,11 @@ def check_destinations(
         if not overwrite and (any(output.iterdir()) if output.is_dir() else output.exists()):
             raise AnonymizerError("-o exists and is not empty; choose another path, or add --overwrite")
     for report in reports:
-        if output is not None and _within(report, output):
+        if output is not None and lies_within(report, output):
             raise AnonymizerError(
                 "--report is internal, since it tells fakes from misses; put it outside the output"
             )
-        if any(_within(report, path) for path in (*read, *protected)):
+        if any(lies_within(report, path) for path in (*read, *protected)):
             raise AnonymizerError("--report lies in the input; choose a path outside it")
         if report.is_dir() or (report.exists() and not overwrite):
             raise AnonymizerError("--report exists; choose another path, or add --overwrite")

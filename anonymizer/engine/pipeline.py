@@ -1,20 +1,25 @@
 """The path of one document: detect, replace, add noise."""
 
+import copy
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from anonymizer.core.documents import Document, Handled, HandledSegment
+from anonymizer.core.documents import Document, Handled, HandledSegment, Segment
 from anonymizer.core.keys import Key
 from anonymizer.core.spans import Edit
 from anonymizer.detect.detector import Detector, DocumentMemory
 from anonymizer.policy import Policy
 from anonymizer.replace.dates import old_birth_years
 from anonymizer.replace.replacer import Numbering, Replacer
+from anonymizer.subjects.requester import Company, Requester
+from anonymizer.subjects.user_map import known_values
 
 if TYPE_CHECKING:
     from anonymizer.noise.stage import Noise
+    from anonymizer.subjects.people import People
 
 
 @dataclass
@@ -24,6 +29,7 @@ class DocumentState:
     memory: DocumentMemory = field(default_factory=DocumentMemory)
     numbering: Numbering = field(default_factory=Numbering)
     noised_words: int = 0
+    company: Company = field(default_factory=Company)
 
 
 # Takes a document, and gives a frozen result: `Pipeline.detect`, `Pipeline.rewrite`, `Restorer.restore` or `read_only`.
@@ -55,12 +61,26 @@ class Pipeline:
         # A caller's own objects can be neither sent to a worker nor compared with an earlier run's.
         self.holds_code = bool(presidio_recognizers or operators)
         self._operators = operators
+        owned = list(known_values(policy.subjects)) if policy.subjects else []
         patterns = policy.patterns + old_birth_years(policy)
-        self.detector = Detector(replace(policy, patterns=patterns), presidio_recognizers)
+        self.detector = Detector(replace(policy, patterns=patterns), presidio_recognizers, owned)
+        self.people: People | None = None
+        self._requester = Requester(policy) if policy.keep_person else None
+
+    def knowing(self, people: "People") -> "Pipeline":
+        """A copy for one release, which knows who is who in it."""
+        pipeline = copy.copy(self)
+        vars(pipeline).pop("replacer", None)
+        pipeline.people, pipeline.detector = people, self.detector.matching(people.subject)
+        return pipeline
+
+    def subject(self, given: str | None) -> str | None:
+        """The id that stands for the person who has this one."""
+        return self.people.subject(given) if self.people and given else given
 
     @cached_property
     def replacer(self) -> Replacer:
-        return Replacer(self.policy, self.key, self._operators)
+        return Replacer(self.policy, self.key, self._operators, link_key=self.link_key, people=self.people)
 
     @cached_property
     def _noise(self) -> "Noise | None":
@@ -80,10 +100,30 @@ class Pipeline:
         return []
 
     def detect(self, document: Document, state: DocumentState) -> Handled:
-        return self.detector.scan(document, state.memory)
+        return self._by_person(self._detect, document, state)
 
     def rewrite(self, document: Document, state: DocumentState) -> Handled:
-        handled = self.replacer.replace(self.detect(document, state), state.numbering)
+        return self._by_person(self._rewrite, document, state)
+
+    def _by_person(self, handler: Handler, document: Document, state: DocumentState) -> Handled:
+        """In a bundle of several people's records, each one's share is a document. Tag numbers run on."""
+        shares: dict[str | None, list[Segment]] = defaultdict(list)
+        for segment in document.segments if self.people else ():
+            shares[(segment.whose and segment.whose.subject) or document.subject].append(segment)
+        if shares.keys() <= {document.subject}:
+            return handler(document, state)
+        parts = [handler(Document(segments, subject), state) for subject, segments in shares.items()]
+        results = {segment: result for part in parts for segment, result in part.results.items()}
+        notices = tuple(notice for part in parts for notice in part.notices)
+        in_order = {segment: results[segment] for segment in document.segments}
+        return Handled(document, in_order, notices, sum(part.noised_words for part in parts))
+
+    def _detect(self, document: Document, state: DocumentState) -> Handled:
+        handled = self.detector.scan(document, state.memory)
+        return self._requester.spare(handled, state.company) if self._requester else handled
+
+    def _rewrite(self, document: Document, state: DocumentState) -> Handled:
+        handled = self.replacer.replace(self._detect(document, state), state.numbering)
         if self._noise is None:
             return handled
         results, total = dict(handled.results), 0

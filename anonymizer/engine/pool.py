@@ -193,7 +193,7 @@ class Workers:
             self._all.append(process := _Process())
         pipeline = self._pipeline
         try:
-            list(process.ask((pipeline.policy, pipeline.key, pipeline.link_key)))
+            list(process.ask((pipeline.policy, pipeline.key, pipeline.link_key, pipeline.people)))
         except WorkerDiedError:
             raise AnonymizerError(
                 "a worker process died as it started; lower --jobs, and run again with --resume"

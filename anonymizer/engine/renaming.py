@@ -81,6 +81,7 @@ class Renamer:
         )
         findings = [dataclasses.replace(f, entity=e) for f, e in zip(findings, entities, strict=True)]
         found = Handled.of_findings(Segment(spaced), findings, subject)
+        found.document.of_names = True
         for edit in reversed(pipeline.replacer.replace(found, self._state.numbering).only.edits):
             # Stars and gaps make poor file names, and brackets mean something to a shell.
             new = edit.replacement

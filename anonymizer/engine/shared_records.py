@@ -55,8 +55,8 @@ class SharedRecords:
     An error comes after the documents that preceded it.
     """
 
-    def __init__(self, workers: Workers, subject: str | None, record: Callable[[Handled], Handled]) -> None:
-        self._workers, self._subject, self._record = workers, subject, record
+    def __init__(self, workers: Workers, record: Callable[[Handled], Handled]) -> None:
+        self._workers, self._record = workers, record
         self._unsent: list[Document] = []
         self._sent: deque[tuple[list[Document], int, Future[_Results]]] = deque()
         self._ready: deque[Handled] = deque()
@@ -67,7 +67,6 @@ class SharedRecords:
         """`work` is how much of the file came before."""
         try:
             while self._failure is None and (document := self._next(documents)):
-                document.subject = document.subject or self._subject
                 self._unsent.append(document)
                 self._unsent_weight += weight(document)
                 if self._unsent_weight >= _BATCH:

@@ -28,6 +28,7 @@ class Source:
     problem: str | None = None
     skipped: str | None = None
     is_empty_folder: bool = False
+    alone: bool = False  # Whether it is all that the run reads.
 
     @cached_property
     def size(self) -> int:
@@ -104,7 +105,7 @@ def find_sources(
             top = (path.resolve().name,) if len(inputs) > 1 else ()
             yield from _walk(path, top, path.resolve(), globs, thorough)
         elif path == STDIN or not os.path.lexists(path) or globs.selects(path, (path.name,)):
-            yield Source(path, (path.name,))
+            yield Source(path, (path.name,), alone=len(inputs) < 2)
 
 
 def subject_in_path(policy: Policy, path: Path) -> str | None:

@@ -41,8 +41,9 @@ def main() -> None:
     while True:
         try:
             if names is None:
-                policy, key, link_key = requests.get()
-                names = NameScanner(Pipeline(policy, key, link_key=link_key))
+                policy, key, link_key, people = requests.get()
+                pipeline = Pipeline(policy, key, link_key=link_key)
+                names = NameScanner(pipeline.knowing(people) if people else pipeline)
             else:
                 task, argument = requests.get()
                 for item in task(names, argument):

@@ -127,6 +127,10 @@ class _Task:
 def _refuse_what_cannot_work(frame: "DataFrame", anonymizer: Anonymizer) -> None:
     if anonymizer.policy.vault:
         raise AnonymizerError('executors cannot share a vault; for a way back, use mode="encrypt"')
+    if anonymizer.policy.works_by_subject:
+        raise AnonymizerError(
+            "executors cannot share what is known of people; name the subject with subject_field"
+        )
     if anonymizer.policy.needs_key and not anonymizer.key_id:
         raise AnonymizerError(f"this mode needs a key from `anonymizer keygen FILE`; {_KEY_REMEDY}")
     if frame.isStreaming:
@@ -159,9 +163,9 @@ def _decide(frame: "DataFrame", job: Job) -> tuple[dict[str, Column], Any]:
         for leaf in leaves(array, range(len(array)), name, name)
         if not leaf.is_key and leaf.map_keys is None
     }
-    missing, subject = job.fields.unmatched, job.policy.subject_field
-    if subject and not any(column.is_subject for column in columns.values()):
-        missing.append(subject)
+    missing = job.fields.unmatched
+    if not any(column.is_subject for column in columns.values()):
+        missing += job.policy.subject_fields
     if missing:
         raise AnonymizerError(f"the frame has no column {job.shown_field(missing[0])}; check its name")
     table.columns.warn_of_unused_rules()

@@ -32,10 +32,14 @@ ACTIONS = {
         Action("fake", "fake", True, True, "vault", "text", "replaced by a fake from Faker"),
     )
 }
+# These two are not chosen by name. No operator can have a hyphen, so they take no name from a policy.
+LINK = Action("linking-code", "link", True, True, "vault", "text", "replaced by a keyed code")
+STUDY_ID = Action("study-id", "study_id", False, False, "vault", "text", "replaced by a study id")
+_UNCHOSEN = {action.name: action for action in (LINK, STUDY_ID)}
 MODES = ("tag", "surrogate", "mask", "redact", "hash", "encrypt")
 
 
 def action_named(name: str) -> Action:
     """`fake:job` is the action `fake`. A bare `fake`, like any other name, is an operator and counts as derived."""
-    built_in = name != "fake" and ACTIONS.get(name.partition(":")[0])
+    built_in = name != "fake" and (ACTIONS.get(name.partition(":")[0]) or _UNCHOSEN.get(name))
     return built_in or Action(name, "operate", False, True, False, "text", name)

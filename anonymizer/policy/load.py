@@ -12,7 +12,7 @@ from anonymizer.core.errors import AnonymizerError
 from anonymizer.policy.settings import Policy, check_choice, suggestion
 
 FORMAT_VERSION = 1
-PRESETS = ("default", "hipaa", "strict", "logs")
+PRESETS = ("default", "hipaa", "hipaa-limited", "strict", "logs")
 _PRESET_FOLDER = Path(__file__).parent / "presets"
 _TYPE_NAMES = {str: "text in quotes", Path: "a path in quotes", bool: "true or false", int: "a whole number"}
 
@@ -81,7 +81,8 @@ def _convert(kind: Any, value: Any, folder: Path, place: str) -> Any:
     kind = kind.type if isinstance(kind, dataclasses.InitVar) else kind
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if origin in (types.UnionType, typing.Union):
-        return _convert(arguments[0], value, folder, place)
+        takes_list = isinstance(value, list) and typing.get_origin(arguments[1]) is tuple
+        return _convert(arguments[takes_list], value, folder, place)
     if origin is tuple:
         items = value if isinstance(value, list) else [value]
         return tuple(_convert(arguments[0], item, folder, f"{place}[{n}]") for n, item in enumerate(items, 1))

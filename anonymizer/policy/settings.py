@@ -136,7 +136,7 @@ class Policy:
     format: str | None = None
     encoding: str | None = None  # None leaves it to each file's mark or declaration, or else to inference.
     only_fields: tuple[str, ...] = ()
-    subject_field: str | None = None
+    subject_field: str | tuple[str, ...] | None = None
     subject_pattern: str | None = None  # Its first group, in a file's path, is the subject of that file.
     on_error: str = "fail"
     fields: dict[str, FieldRule] = field(default_factory=dict)
@@ -148,8 +148,19 @@ class Policy:
     dry_run: bool = False
     write_policy: Path | None = None
     quiet: bool = False
+    by_subject: bool = False
+    subjects: Path | None = None
+    crosswalk: Path | None = None
+    drop_subjects: Path | None = None
+    dates_without_subject: str = "shift"
+    index: Path | None = None
+    keep_person: Path | None = None
+    keep_postcodes: bool = False
 
     def __post_init__(self) -> None:
+        if len(self.subject_fields) < 2:
+            object.__setattr__(self, "subject_field", next(iter(self.subject_fields), None))
+        check_choice("dates_without_subject", self.dates_without_subject, ("shift", "tag", "error"))
         check_choice("mode", self.mode, MODES)
         _check_share("threshold", self.threshold)
         check_choice("--on-error", self.on_error, ("fail", "skip"))
@@ -204,10 +215,27 @@ class Policy:
         return {self.mode} | {rule.action for rule in rules if rule.action and rule.action != "hide"}
 
     @property
+    def subject_fields(self) -> tuple[str, ...]:
+        given = self.subject_field
+        return (given,) if isinstance(given, str) and given else tuple(given or ())
+
+    @property
+    def works_by_subject(self) -> bool:
+        return self.by_subject or any((self.subjects, self.crosswalk, self.drop_subjects))
+
+    @property
     def files(self) -> list[Path]:
         """The files that a pipeline reads as it is built."""
         vectors = [Path(self.noise.vectors)] if self.noise and self.noise.vectors else []
-        return [*self.known, *self.allow, *self.recognizers, *self.schemas, *filter(Path.exists, vectors)]
+        lists = filter(None, (self.subjects, self.drop_subjects, self.keep_person))
+        return [
+            *self.known,
+            *self.allow,
+            *self.recognizers,
+            *self.schemas,
+            *filter(Path.exists, vectors),
+            *lists,
+        ]
 
     @property
     def needs_key(self) -> bool:

@@ -4,19 +4,20 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, cast
+from typing import Any, Protocol, cast
 
 from anonymizer.core.documents import Handled, Notice, Segment
-from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError, InputError
 from anonymizer.core.keys import Key
 from anonymizer.core.spans import Edit, Finding
 from anonymizer.policy import Policy
-from anonymizer.policy.actions import action_named
+from anonymizer.policy.actions import LINK, STUDY_ID, action_named
 from anonymizer.replace import generalize
 from anonymizer.replace.dates import Calendar, shift_in_days, this_year
 from anonymizer.replace.encryption import Encryption
 from anonymizer.replace.fakes import Provider
 from anonymizer.replace.keyed import Keyed, utf8
+from anonymizer.replace.links import link_code
 from anonymizer.replace.operators import load_operator
 from anonymizer.replace.people import Cast
 from anonymizer.replace.pools import Pools, known_locale
@@ -27,7 +28,12 @@ from anonymizer.replace.written_date import read_date
 
 ONE_SHIFT = Notice(
     "dates without a subject all move by the same number of days, so one known date reveals them all; "
-    "name the subject with --subject-field, or subject_pattern in the policy"
+    "add --by-subject, or name the subject with --subject-field or subject_pattern"
+)
+NOBODYS = Notice("dates that belong to nobody", counted=True)
+ONE_SHIFT_LEFT = Notice(
+    "dates that belong to nobody all move by the same number of days; "
+    'give their files a subject, or set dates_without_subject = "tag" in the policy'
 )
 NO_SUBJECT = Notice(
     'scope = "subject" met documents without a subject, and gave each its own fakes; check --subject-field'
@@ -40,6 +46,13 @@ GUESSED_ORDER = Notice(
     "dates in fields whose day-month order came from the locale (date_order in the policy sets it)",
     counted=True,
 )
+
+
+class People(Protocol):
+    """What is known of a release's people."""
+
+    def shift(self, subject: str) -> int | str: ...
+    def study_id(self, segment: Segment, label: str, given: str, subject: str | None) -> str | None: ...
 
 
 class Numbering(CountedTags):
@@ -56,7 +69,8 @@ class _Context:
     def __init__(self, replacer: "Replacer", handled: Handled) -> None:
         self._replacer, policy = replacer, replacer.policy
         subject = whole_number((handled.document.subject or "").strip().casefold())
-        self._subject = f"subject {subject}" if subject else ""
+        self.subject, self._subject = subject, f"subject {subject}" if subject else ""
+        self.of_names = handled.document.of_names
         if policy.scope == "key":
             self._scope = ""
         elif policy.scope == "subject" and subject:
@@ -68,6 +82,8 @@ class _Context:
         self.shares_shift = not self._subject and not self._scope
         self.calendar = Calendar(policy, replacer.locale, replacer.year, replacer.read_date)
         self.cast = Cast()
+        self.shifts_unowned = policy.dates_without_subject == "shift"
+        self.counts_unowned = replacer.people is not None or not self.shifts_unowned
 
     @cached_property
     def keyed(self) -> Keyed:
@@ -75,6 +91,9 @@ class _Context:
 
     @cached_property
     def shift(self) -> int:
+        if self.subject and self._replacer.people:
+            given = self._replacer.people.shift(self.subject)
+            return given if isinstance(given, int) else self._replacer.shift(f"subject {given}")
         return self._replacer.shift(self._subject or self._scope)
 
     @cached_property
@@ -103,6 +122,12 @@ class Mention:
 
     def surrogate(self) -> str | None:
         if self.label == "DATE_TIME":
+            if not self.context.subject and (wanted := self.replacer.policy.dates_without_subject) != "shift":
+                if wanted == "error" and not self.context.of_names:
+                    raise InputError(
+                        "has a date that belongs to nobody; give it a subject, or tag such dates"
+                    )
+                return None
             return self.context.calendar.shifted(self.segment, self.finding, self.context.shift)
         return self.context.surrogates.fake(self.label, self.value, self.context.cast)
 
@@ -139,7 +164,16 @@ class Mention:
 
 
 class Replacer:
-    def __init__(self, policy: Policy, key: Key, operators: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        policy: Policy,
+        key: Key,
+        operators: Mapping[str, Any] | None = None,
+        *,
+        link_key: Key | None = None,
+        people: People | None = None,
+    ) -> None:
+        self._link_key, self.people = link_key or key, people
         self.policy, self._key, self._actions = policy, key, policy.actions
         self.locale, self.year = known_locale(policy.locale), this_year(policy)
         taken = [action_named(name) for name in self._actions]
@@ -178,6 +212,25 @@ class Replacer:
     def encryption(self) -> Encryption:
         return Encryption(self._key)
 
+    def _code(self, mention: Mention, subject: str | None) -> tuple[str, str] | None:
+        """The action and the code for an id that must still join, where the policy's action would not do that."""
+        segment, people = mention.segment, self.people
+        study_id = None
+        if people and mention.action == self.policy.mode:
+            study_id = people.study_id(segment, mention.label, mention.value, subject)
+        if segment.link is None:
+            return (STUDY_ID.name, study_id) if study_id else None
+        if study_id and segment.link == "uuid":
+            return STUDY_ID.name, study_id
+        # Released runs gave a keyed code, so only a run by subject has the fake that the id gets elsewhere.
+        if people and mention.action == "surrogate" and segment.link == "uuid" and mention.surrogate():
+            return None
+        return LINK.name, link_code(self._link_secret, mention.value, segment.link)
+
+    @cached_property
+    def _link_secret(self) -> bytes:
+        return self._link_key.derive("links")
+
     def _shift_within(self, scope: str) -> int:
         return shift_in_days(self.keyed.within(scope), self.policy.whole_weeks)
 
@@ -200,7 +253,10 @@ class Replacer:
                 mention = Mention(
                     self, cast("_Context", context), segment, finding, finding.label, value, action
                 )
-                new = getattr(mention, action_named(action).function)()
+                if (self.people or segment.link) and (code := self._code(mention, handled.document.subject)):
+                    action, new = code
+                else:
+                    new = getattr(mention, action_named(action).function)()
                 if context:
                     notices += _notices(context, action, finding.label, tagged=new is None)
                 if new is None:
@@ -228,8 +284,12 @@ class Replacer:
 def _notices(context: _Context, action: str, label: str, *, tagged: bool) -> list[Notice]:
     notices = [GUESSED_ORDER] if context.calendar.guesses and action != "year" else []
     context.calendar.guesses = 0
+    if action == "surrogate" and label == "DATE_TIME" and not context.subject and context.counts_unowned:
+        notices.append(NOBODYS)
+        if not context.shifts_unowned:
+            return notices
     if action == "surrogate" and tagged and label in ("PERSON", "DATE_TIME"):
         notices.append(CLASH if label == "PERSON" else UNREAD_DATE)
     elif action == "surrogate" and label == "DATE_TIME" and context.shares_shift:
-        notices.append(ONE_SHIFT)
+        notices.append(ONE_SHIFT_LEFT if context.counts_unowned else ONE_SHIFT)
     return notices

@@ -5,7 +5,7 @@ import hmac
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,14 +21,6 @@ _NONCE, _DIGEST = 12, 16
 _SECONDS_TO_WAIT = 120
 _DAMAGED = "the vault is damaged; bring it back from a backup"
 _NOT_A_VAULT = "--vault is not a vault, or is damaged; check the path, or bring it back from a backup"
-
-
-def check_vault_place(vault: Path, others: Sequence[Path]) -> None:
-    place = Path(os.path.realpath(vault))
-    if any(place.is_relative_to(os.path.realpath(other)) for other in others):
-        raise AnonymizerError(
-            "--vault holds the originals, and lies in an input, output or report; keep it apart"
-        )
 
 
 @contextlib.contextmanager

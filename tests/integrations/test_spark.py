@@ -153,7 +153,7 @@ def test_no_key_and_no_cell_is_in_a_plan_pickle_configuration_or_log(folder):
     files = [path for path in (folder / "logs").rglob("*") if path.is_file()]
     assert sum(path.name == "stderr" for path in files) >= 2
     written = b"".join(path.read_bytes() for path in files)
-    for evidence in (b"MapInArrow", b"key_digest", b"SparkListenerEnvironmentUpdate", b"planned failure"):
+    for evidence in (b"MapInArrow", b"key_id", b"SparkListenerEnvironmentUpdate", b"planned failure"):
         assert evidence in written
     for secret in (KEY.secret, KEY.derive("surrogates/1"), KEY.check_part().secret):
         for form in (

@@ -14,6 +14,7 @@ from typing import IO, Protocol
 from anonymizer.core.documents import Document, Handled
 from anonymizer.core.encoding import Decoding
 from anonymizer.core.spans import Finding
+from anonymizer.core.whose import Whose
 from anonymizer.formats.common.fields import FieldSelection
 from anonymizer.policy import Policy
 
@@ -41,6 +42,12 @@ class Job(Protocol):
 
     def hand_over(self, format: str, source: IO[bytes], sink: IO[bytes] | None) -> None:
         """Go on in another format, which the file turned out to be in."""
+
+    def attach_to(self, whose: Whose | None) -> None:
+        """Say whose record the members that are handled next are attached to."""
+
+    def withdrew(self, record: Document | Whose) -> bool:
+        """Whether to leave a record out. To hand over one of a person who withdrew raises `Withdrawn`."""
 
     def rename(self, name: str) -> str:
         """The de-identified name or path for an attachment or member, apart from those given before."""

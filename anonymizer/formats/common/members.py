@@ -4,7 +4,7 @@ import io
 import re
 
 from anonymizer.core.documents import Document, Segment
-from anonymizer.core.errors import AnonymizerError, DetectorError, InputError
+from anonymizer.core.errors import AnonymizerError, DetectorError, InputError, Withdrawn
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.zip_container import STRAY_BYTES, Archive, member_name
 
@@ -27,6 +27,8 @@ class Members:
             self._job.handle_member(name, io.BytesIO(data), sink if self.rewrite else None)
         except DetectorError:
             raise
+        except Withdrawn:
+            self._job.count(f"{self._noun}s of people who withdrew, left out")
         except InputError as error:
             self.drop(str(error))
         except AnonymizerError as error:

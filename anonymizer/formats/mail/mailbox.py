@@ -9,7 +9,7 @@ from typing import IO
 
 from anonymizer.core.documents import Document
 from anonymizer.core.encoding import MARKS, decode
-from anonymizer.core.errors import DetectorError, InputError
+from anonymizer.core.errors import DetectorError, InputError, Withdrawn
 from anonymizer.core.streams import peek
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
@@ -76,6 +76,9 @@ def _mailbox_entry(start: bytes, data: bytes, number: int, values: Values) -> by
         output = _message(data.removesuffix(blank), number, values)
     except DetectorError:
         raise
+    except Withdrawn:
+        values.job.count("messages of people who withdrew, left out")
+        return b""
     except InputError as error:
         values.job.reject_record(f"message {number}: {error}")
         return b""

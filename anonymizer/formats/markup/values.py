@@ -41,12 +41,8 @@ class Values:
     """What the readers of one document share."""
 
     def __init__(self, job: Job, members: Members, segments: list[Segment] | None = None) -> None:
-        for option, given in (
-            ("--field", job.policy.only_fields),
-            ("--subject-field", job.policy.subject_field),
-        ):
-            if given:
-                raise InputError(f"{option} applies to tables and records, not to this file; drop it")
+        if job.policy.only_fields:
+            raise InputError("--field applies to tables and records, not to this file; drop it")
         self.job, self.members = job, members
         self.segments = [] if segments is None else segments
         self.depth = 0

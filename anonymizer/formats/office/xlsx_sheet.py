@@ -100,7 +100,7 @@ class Sheet:
         documents = (
             self._document(row, table.document(texts(row), row.number), table, places) for row in rows
         )
-        for handled in handle_rows(documents, table, self._job):
+        for handled in handle_rows(documents, table, self._job, self._empty):
             self._write(handled.document.origin, handled)
         for node in self._others:
             self._rest.read(node)
@@ -144,6 +144,15 @@ class Sheet:
                 )
         document.origin = row
         return document
+
+    def _empty(self, document: Document) -> None:
+        """The row itself stays, so that what refers to later rows still does."""
+        for cell in document.origin.cells:
+            self._xml.draft.replace(cell.node.start, cell.node.end, f"{opening(self._xml, cell.node)}/>")
+        for comment in document.origin.comments:
+            self._package.handled_earlier[comment] = HandledSegment(
+                comment, edits=(Edit(0, len(comment.text), "", 0),)
+            )
 
     def _write(self, row: _Row, handled: Handled) -> None:
         xml, rewriting = self._xml, self._package.embedded.rewrite

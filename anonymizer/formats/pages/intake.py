@@ -38,8 +38,6 @@ def require_few_pixels(width: float, height: float) -> None:
 
 def refuse_options(job: Job, *, rewriting: bool) -> None:
     policy = job.policy
-    if policy.subject_field:
-        raise InputError("--subject-field does not apply to a PDF or picture, which has no fields; drop it")
     if rewriting and policy.noise:
         raise InputError("--noise cannot rewrite the words of a PDF or picture; drop it, or convert to text")
     if rewriting and any(action_named(name).reversible == "key" for name in policy.actions):

@@ -15,6 +15,7 @@ from typing import TypeVar
 from anonymizer.core.csv_syntax import MAX_CELL
 from anonymizer.core.documents import Document, Handled, Segment
 from anonymizer.core.errors import InputError
+from anonymizer.core.whose import PERSON
 from anonymizer.detect.hints import speaks_of_birth
 from anonymizer.formats.common.fields import NO_RULE, UNUSED_RULE, FieldRules, field_matches
 from anonymizer.formats.common.job import Job
@@ -43,6 +44,7 @@ _TREATMENTS = {
 }
 
 Item = TypeVar("Item")
+LeaveOut = Callable[[Document], object]
 
 
 def read_ahead(
@@ -170,7 +172,7 @@ class Columns:
         column = Column(
             field, hint or None, read, found.label, scan_harmless=self._scan_harmless, holds=found.holds
         )
-        column.is_subject = bool(policy.subject_field and field_matches(policy.subject_field, field))
+        column.is_subject = any(field_matches(name, field) for name in policy.subject_fields)
         if forced := rule.label:
             column.label, column.holds, column.read = forced, forced, lambda value: forced
         scanned = True
@@ -226,13 +228,30 @@ class Columns:
                     for tie in found.ties:
                         tie.apply(dict(zip(cells, row, strict=True)), self._job.policy)
 
-    def handle_each(self, rows: Iterable[Document], prefix: str = "") -> Iterator[Handled]:
+    def handle_each(
+        self, rows: Iterable[Document], prefix: str = "", leave_out: LeaveOut | None = None
+    ) -> Iterator[Handled]:
         """As the job does, but the lines of one note are read together."""
+        if self._job.policy.works_by_subject:
+            rows = self._owned(rows, prefix, leave_out)
         lines = self._surveys[prefix].note_lines if prefix in self._surveys else None
         column = self._decided.get(lines.text) if lines else None
         if not lines or self._job.policy.line_buffered or (column and (not column.read or column.dropped)):
             return self._job.handle_each(rows)
         return lines.handle_each(rows, self._job.handle_each)
+
+    def _owned(self, rows: Iterable[Document], prefix: str, leave_out: LeaveOut | None) -> Iterator[Document]:
+        """Marks the column that a schema names as the patient's. `leave_out` takes the rows of those who withdrew."""
+        match = self.match_at(prefix)
+        patient = match and match.patient and prefix + match.patient
+        for row in rows:
+            for segment in row.segments if patient else ():
+                if segment.field == patient:
+                    segment.key_of = PERSON
+            if leave_out and self._job.withdrew(row):
+                leave_out(row)
+            else:
+                yield row
 
     def warn_of_unused_rules(self) -> None:
         """A misspelt name in the policy would leave its field in."""

@@ -47,7 +47,7 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     documents = _documents(rows, table, job)
     if writer and preamble:
         writer.write(preamble)
-    for handled in handle_rows(documents, table, job):
+    for handled in handle_rows(documents, table, job, leave_out=lambda row: None):
         if writer:
             writer.write(_written(handled, dialect, job))
     columns.warn_of_unused_rules()

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import json
 from collections.abc import Iterator, Mapping
 from typing import IO, Any
@@ -303,7 +304,9 @@ class ArrowRows:
             self._schema.nullable |= {c.leaf.path for c in cells if c.may_be_nulled}
         self._record += batch.num_rows
         results: dict[Segment, HandledSegment] = {}
-        for handled in self.columns.handle_each(documents) if scan else map(Handled.unchanged, documents):
+        gone: list[Document] = []
+        rows = self.columns.handle_each(documents, leave_out=gone.append) if scan else ()
+        for handled in itertools.chain(rows, map(Handled.unchanged, gone if scan else documents)):
             results |= handled.results
         if not self._rewriting:
             return None
@@ -321,7 +324,9 @@ class ArrowRows:
                     )
                 fields.append(shaped)
                 kept.append(new)
-        return pa.RecordBatch.from_arrays(kept, schema=pa.schema(fields, self._schema.metadata()))
+        written = pa.RecordBatch.from_arrays(kept, schema=pa.schema(fields, self._schema.metadata()))
+        left_out = set(map(id, gone))
+        return written.filter([id(row) not in left_out for row in documents]) if gone else written
 
 
 class _Gate(io.RawIOBase):

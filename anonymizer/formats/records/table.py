@@ -8,7 +8,7 @@ from anonymizer.detect.hints import label_for_field, meaning_of_field
 from anonymizer.formats.common.fields import field_matches
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.records import shapes
-from anonymizer.formats.records.columns import Column, Columns
+from anonymizer.formats.records.columns import Column, Columns, LeaveOut
 from anonymizer.formats.records.field_names import header_segments, name_segment
 from anonymizer.formats.records.readers import reader_for
 from anonymizer.formats.records.survey import Head
@@ -55,7 +55,7 @@ def _is_header(row: Row, names: int) -> bool:
 
 def find_header(rows: Sequence[Row], policy: Policy) -> tuple[int, bool]:
     """The index of the table's first row, and whether that row is a header. Rows above it are titles."""
-    named = [*policy.only_fields, *policy.fields, *filter(None, [policy.subject_field])]
+    named = [*policy.only_fields, *policy.fields, *policy.subject_fields]
     sizes = [len(_filled(row)) for row in rows]
     common = Counter(size for size in sizes if size > 1) or Counter([1])
     usual = max(common, key=lambda size: (common[size], size))
@@ -186,13 +186,15 @@ class Table:
     def is_form(self) -> bool:
         return self._form
 
-    def handle_each(self, rows: Iterable[Document]) -> Iterator[Handled]:
-        return self._columns.handle_each(rows, self._prefix)
+    def handle_each(self, rows: Iterable[Document], leave_out: LeaveOut) -> Iterator[Handled]:
+        return self._columns.handle_each(rows, self._prefix, leave_out)
 
 
-def handle_rows(documents: Iterable[Document], table: Table, job: Job) -> Iterator[Handled]:
+def handle_rows(
+    documents: Iterable[Document], table: Table, job: Job, leave_out: LeaveOut
+) -> Iterator[Handled]:
     """The rows of a form depend on one another, so they cannot be shared among workers."""
-    return map(job.handle, documents) if table.is_form else table.handle_each(documents)
+    return map(job.handle, documents) if table.is_form else table.handle_each(documents, leave_out)
 
 
 def _title(row: Row, n: int, line: int) -> Segment:
