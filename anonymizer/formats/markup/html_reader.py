@@ -9,6 +9,7 @@ from anonymizer.core.errors import InputError
 from anonymizer.formats.common.context import caption_for, is_telling
 from anonymizer.formats.common.runs import Draft, Escape, Run, decoded_runs, gap, text_of
 from anonymizer.formats.common.table_cells import Grid, count_in
+from anonymizer.formats.layers.tags import INLINE as INLINE
 from anonymizer.formats.markup import scripts
 from anonymizer.formats.markup.attributes import read_attribute
 from anonymizer.formats.markup.seams import parted_inline
@@ -16,10 +17,6 @@ from anonymizer.formats.markup.seams import parted_inline
 if TYPE_CHECKING:
     from anonymizer.formats.markup.values import Values
 
-INLINE = frozenset(
-    """a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q s samp small span strike
-    strong sub sup time tt u var wbr o:p""".split()
-)
 _BLOCKS = frozenset(
     """address article aside audio blockquote body button caption center col dd details dialog div dl dt fieldset
     figure footer form h1 h2 h3 h4 h5 h6 head header hr html iframe img input label li link main meta nav ol option
