@@ -11,4 +11,6 @@ FORMATS = [
         saved_as_text=True,
         has_fields=True,
     ),
+    # Any XML file is handed over where its root turns out to be of HL7 version 3.
+    Format("cda", "health.cda", (".cda", ".ccd", ".ccda"), has_fields=True),
 ]

@@ -1,50 +1,50 @@
 """A FHIR resource or bundle in JSON. It stays valid, and its references still resolve."""
 
+import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
-from urllib.parse import unquote
+from collections.abc import Mapping, Sequence
 
-from anonymizer.core.documents import Document, Handled, HandledSegment
+from anonymizer.core.documents import Document, Handled, HandledSegment, Segment
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
-from anonymizer.formats.common.runs import Draft, Run, gap
-from anonymizer.formats.health import fhir_elements as elements
+from anonymizer.formats.common.questions import BIRTH
+from anonymizer.formats.common.runs import Draft, Patch, Run
+from anonymizer.formats.health import terms, times
+from anonymizer.formats.health.fhir_elements import Element, elements_of
+from anonymizer.formats.health.fhir_links import Links
+from anonymizer.formats.health.fhir_values import meaning_of
+from anonymizer.formats.health.narrative import Narrative
+from anonymizer.formats.markup import xml_scanner
 from anonymizer.formats.markup.links import read_link
-from anonymizer.formats.markup.xml_scanner import Xml
 from anonymizer.formats.records import shapes
 from anonymizer.formats.records.columns import Columns
-from anonymizer.formats.records.json_record import JsonRecord, Place, walk
+from anonymizer.formats.records.json_record import JsonRecord, Place
 from anonymizer.formats.records.json_syntax import NUMBER, Node, Piece
-from anonymizer.formats.records.readers import HARMLESS, read_age, read_any
-from anonymizer.formats.records.typed_values import NewText, read_attachment, year_in_place_of
+from anonymizer.formats.records.readers import read_any, read_code, read_term
+from anonymizer.formats.records.typed_values import NewText, read_attachment
 
-_TYPE = re.compile(r"[A-Z][A-Za-z]{2,40}")
-_DATE = re.compile(r"\d{4}-[01]\d(?:-[0-3]\d(?P<clock>T\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?)?)?")
+_DATE = re.compile(r"\d{4}-[01]\d(?:-[0-3]\d(?P<clock>T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?)?")
 _NEW_YEAR = "-01-01T00:00:00Z"  # An instant cannot stop at the year.
-_SERVER = "https://example.org/fhir/"
-_REFERENCE = re.compile(
-    rf"(?P<lead>#|urn:uuid:)(?P<local>.*)|(?P<server>https?://[^?]*?/)?(?P<type>{_TYPE.pattern})"
-    r"(?:/(?P<id>[^/?]+)(?P<version>/_history/\d{1,6})?|\?identifier=(?:(?P<system>[^|&]*)\|)?(?P<value>[^&]+))?"
-)
-# A version 8 UUID, whose opening zeros tell `check` that it is one of ours.
-_PSEUDONYM = re.compile(r"00000000-[0-9a-f]{4}-8[0-9a-f]{3}-8[0-9a-f]{3}-[0-9a-f]{12}")
-_INLINE_TAGS = frozenset("a abbr b big cite code em i q small span strong sub sup tt u".split())
+_MASKED = {
+    "extension": [
+        {"url": "http://hl7.org/fhir/StructureDefinition/data-absent-reason", "valueCode": "masked"}
+    ]
+}
+_URIS = ("uri", "url", "canonical", "oid", "uuid")
+_ID = re.compile(r"[A-Za-z0-9.-]{1,64}")
+_LARGEST_INTEGER = 2**31 - 1
 _PATIENT = re.compile(r'"(?:subject|patient|beneficiary)"\s*:\s*\{[^{}]*?"reference"\s*:\s*"[^"]*?([^"/:]+)"')
 
 
-def is_resource(node: Node) -> bool:
-    """Other services have a "resourceType" too, so it must name one of FHIR's."""
-    return node.kind == "object" and bool(elements.RESOURCE_TYPE.fullmatch(node.string("resourceType")))
-
-
-def _nothing(handled: Handled) -> str:
-    return ""
-
-
-def _read_type(value: str) -> str | None:
-    return HARMLESS if _TYPE.fullmatch(value) else None
+def patient_ids(elements: Mapping[Node, Element], source: str) -> list[str]:
+    """Whose record it is: each Patient's id and identifiers, in source order, and then the subject referred to."""
+    ids: list[str] = []
+    for patient in sorted((e.node for e in elements.values() if e.is_a("Patient")), key=lambda n: n.start):
+        identifiers = found.children if (found := patient.member("identifier")) else ()
+        if own := patient.string("id"):
+            ids += own, *(identifier.string("value") for identifier in identifiers)
+    return [*filter(None, ids), *_PATIENT.findall(source)]
 
 
 class FhirRecord(JsonRecord):
@@ -52,190 +52,124 @@ class FhirRecord(JsonRecord):
         self, piece: Piece, root: Node, number: int, columns: Columns, job: Job, members: Members
     ) -> None:
         super().__init__(piece, root, number, columns, job)
-        self._members = members
-        self._patient: str | None = None
+        self._members, self._elements = members, elements_of(root)
+        self._resources = self._types_behind_links()
+        self._terms: dict[bool, list[Segment]] = {True: [], False: []}  # By whether their system is public.
+        self._narratives: list[tuple[Node, Node, str, tuple[int, int]]] = []
+        self._masked: dict[Node, Patch] = {}
+
+    def _types_behind_links(self) -> dict[str, str]:
+        resources = [
+            e for e in self._elements.values() if e.parent and e.is_a("Resource") and e.node.kind == "object"
+        ]
+        return {
+            e.owner.node.string("fullUrl") or f"#{e.node.string('id')}": e.node.string("resourceType")
+            for e in resources
+        }
 
     def read(self, samples: Mapping[str, Sequence[str]], header: Sequence[str] = ()) -> Document:
         document = super().read(samples, header)
-        if not document.subject:
-            referred = _PATIENT.search(self.piece.text)
-            document.subject = self._patient or (referred[1] if referred else None)
+        terms.distrust_echoes(self._terms[False], document.segments)
+        public = {segment.text for segment in self._terms[True]}
+        for narrative in self._narratives:
+            self._read_narrative(*narrative, public)
+        document.subject = document.subject or next(iter(patient_ids(self._elements, self.piece.text)), None)
         return document
 
     def read_value(self, place: Place, samples: Mapping[str, Sequence[str]]) -> None:
         node, parent, path, key, above = place
         assert parent
-        rule = self.columns.rule_for(path)
-        if (
-            rule.label
-            or rule.action in ("keep", "drop")
-            or not (rule.action or self.job.fields.selects(path))
-        ):
+        element, rule = self._elements[node], self.columns.rule_for(path)
+        is_free = rule.action or self.job.fields.selects(path)
+        if rule.label or rule.action in ("keep", "drop") or not is_free or node.kind == "literal":
             self.edit(node, self.columns.fixed(path, key))
-        elif (
-            node.kind == "string"
-            and node.text
-            and (new_text := self._read_special(node, parent, path, key, above))
-        ):
+        elif element.is_a("xhtml") and node.kind == "string":
+            self._narratives.append((node, parent, path, self.place(node)))
+        elif node.kind == "string" and node.text and (new_text := self._read_special(element, path)):
             self.rewrite(node, parent, new_text)
         else:
-            label, read = elements.element_meaning(node, parent, key, above)
-            if elements.is_age(key, above, self._objects_around(parent)):
-                label, read = None, read_age
-            if label is None and read is read_any and node.kind == "string":
-                column = self.columns.get(path, key, [node.text], above)
+            if meaning := meaning_of(element, self._resources):
+                column = self.columns.fixed(path, key if meaning[1] is read_any else None, *meaning)
             else:
-                column = self.columns.fixed(path, None if key in ("display", "code") else key, label, read)
+                column = self.columns.get(path, key, [node.text], above)
             segment = self.segment(node, column)
-            self.rewrite(node, parent, lambda handled: self._primitive(node, handled[segment]))
+            if (
+                meaning
+                and meaning[1] in (read_term, read_code, terms.read_wording)
+                and terms.is_trusted(segment)
+            ):
+                self._terms[meaning[1] is read_term].append(segment)
+            self.rewrite(node, parent, lambda handled: self._primitive(element, handled[segment]))
 
-    def remove(self, node: Node, parent: Node) -> None:
-        """FHIR has no empty objects or arrays either."""
-        super().remove(node, parent)
-        if len(self._removed[parent]) == len(parent.children) and (above := self._parents[parent]):
-            self.remove(parent, above)
-
-    @cached_property
-    def _parents(self) -> dict[Node, Node | None]:
-        return {node: parent for node, parent, *_ in walk(self.root) if node.children}
-
-    def _objects_around(self, container: Node | None) -> Iterator[Node]:
-        while container:
-            if container.kind == "object":
-                yield container
-            container = self._parents[container]
-
-    def _primitive(self, node: Node, segment: HandledSegment) -> str | None:
-        """FHIR has no empty strings, and no strings in place of numbers."""
+    def _primitive(self, element: Element, segment: HandledSegment) -> str | None:
         text = segment.output
-        if segment.edits and (not text.strip() or (node.kind == "number" and not NUMBER.fullmatch(text))):
+        if not segment.edits:
+            return text
+        if element.node.kind == "number":
+            fits = bool(NUMBER.fullmatch(text)) and (
+                element.is_a("decimal") or float(text) <= _LARGEST_INTEGER
+            )
+        elif element.is_a("id"):
+            fits = bool(_ID.fullmatch(text))
+        else:
+            fits = bool(text.strip()) and not element.is_a("base64Binary", "integer64", "time")
+        if not fits:
             self.job.count("values removed, since their type cannot hold the replacement")
-            return None
-        return text
+        return (" ".join(text.split()) if element.is_a("code") else text) if fits else None
 
-    def _read_special(self, node: Node, parent: Node, path: str, key: str, above: str) -> NewText | None:
-        text = node.text
-        if key == "resourceType" or (key == "type" and parent.member("reference")):
-            segment = self.segment(node, self.columns.fixed(path, None, read=_read_type))
-            return lambda handled: handled[segment].output
-        if key == "id" and parent.member("resourceType"):
-            if parent.string("resourceType") == "Patient":
-                self._patient = self._patient or text
-            return self._pseudonym(node, path, text)
-        if key in ("reference", "fullUrl") or (
-            key in ("url", "location")
-            and (above in ("request", "response", "link") or parent.member("contentType"))
+    def _read_special(self, element: Element, path: str) -> NewText | None:
+        node, owner, role, text = element.node, element.owner, element.definition.role, element.node.text
+
+        def add(text: str, label: str) -> Segment:
+            return self.segment(node, self.columns.fixed(path, None, label), text)
+
+        links = Links(add, self.job)
+        if role == "KEY" or (element.name == "id" and owner.is_a("Resource")):
+            return links.key(text)
+        if role == "IDENTIFIER":
+            value = links.identifier(text, owner.node.string("system"))
+            return lambda handled: value(handled).strip() or None
+        if role in ("LINK", "SEARCH", "UID"):
+            return {"LINK": links.reference, "SEARCH": links.search, "UID": links.uid}[role](text)
+        if element.is_a(*_URIS) or (
+            not element.definition.types and re.match(r"https?://\S+\Z|urn:\S+\Z", text)
         ):
-            return self._reference(node, path)
-        if key in elements.URI_KEYS and ":" in text and " " not in text:
-            return self._uri(node, path, text)
-        if key == "value" and (above.lower().endswith("identifier") or above == "requisition"):
-            return self._identifier(node, path, text, parent.string("system"))
-        if key == "div":
-            return self._narrative(node, path)
-        if key in ("data", "valueBase64Binary", "blob") and not parent.member("origin"):
-            return self._attachment(node, parent, path)
-        if key == "hash":
-            # The digest of the original would let anyone confirm a guess at it.
-            return lambda _: None
-        if key in ("birthDate", "bornDate") and shapes.YEAR.fullmatch(text):
-            year = self.segment(node, self.columns.get(path, key, [text], above))
-            return lambda handled: self._year_alone(handled[year])
-        if _DATE.fullmatch(text) and key not in ("code", "value", "version"):
-            return self._date(node, parent, path, key)
+            if re.fullmatch(r"[A-Za-z][\w.-]*", text) and element.name in ("url", "type"):
+                segment = self.segment(node, self.columns.fixed(path, None, read=read_term))
+                return lambda handled: re.sub(r"[^\w.-]", "", handled[segment].output) or "masked"
+            if owner.is_a("Extension") and element.name == "url":
+                return links.extension(text)
+            return links.system(text) if element.name == "system" else links.uri(text)
+        if element.is_a("base64Binary") and not role:
+            return self._attachment(node, owner.node, path)
+        is_birth = role == BIRTH or element.asked == BIRTH
+        is_date = element.is_a("date", "dateTime", "instant")
+        if shapes.YEAR.fullmatch(text) and (is_date or is_birth):
+            return times.read_year(text, add, self.job, birth=is_birth)
+        if is_date or (not element.definition.types and _DATE.fullmatch(text)):
+            return self._date(element, path, is_birth)
         return None
 
-    def _digest(self, value: str) -> str:
-        if self.job.policy.forbid_derived_values:
-            self.job.warn(
-                "FHIR ids became keyed digests, so that references resolve; Safe Harbor bars derived codes, "
-                "so give no key, or drop id, reference and fullUrl in the policy"
-            )
-        digits = self.job.pseudonym(value)
-        return f"00000000-{digits[:4]}-8{digits[4:7]}-8{digits[7:10]}-{digits[10:22]}"
-
-    def _pseudonym(self, node: Node, path: str, value: str, label: str = "ID") -> Callable[[Handled], str]:
-        if _PSEUDONYM.fullmatch(value):
-            return lambda _: value
-        segment = self.segment(node, self.columns.fixed(path, None, label), value)
-        segment.label, segment.scan, segment.prose = label, True, False
-        return lambda handled: self._digest(value) if handled[segment].edits else value
-
-    def _uri(self, node: Node, path: str, uri: str) -> Callable[[Handled], str]:
-        if elements.STANDARD_URI.fullmatch(uri) or _PSEUDONYM.fullmatch(uri.removeprefix("urn:uuid:")):
-            return lambda _: uri
-        return self._opaque(node, path, uri)
-
-    def _opaque(self, node: Node, path: str, uri: str) -> Callable[[Handled], str]:
-        pseudonym = self._pseudonym(node, path, uri, "URL")
-        return lambda handled: uri if (new := pseudonym(handled)) == uri else f"urn:uuid:{new}"
-
-    def _identifier(self, node: Node, path: str, value: str, system: str) -> NewText:
-        """Resources refer to one another by identifier too, and a tag would make all of them alike."""
-        if _PSEUDONYM.fullmatch(value):
-            return lambda _: value
-        segment = self.segment(node, self.columns.fixed(path, None, elements.identifier_label(system)), value)
-
-        def output(handled: Handled) -> str | None:
-            if (
-                handled[segment].edits
-                and handled[segment].edits[0].action == "tag"
-                and not self.job.policy.forbid_derived_values
-            ):
-                return self._digest(value)
-            return self._primitive(node, handled[segment])
-
-        return output
-
-    def _reference(self, node: Node, path: str) -> NewText:
-        match = _REFERENCE.fullmatch(node.text) if len(node.text) < 2000 else None
-        if match is None:
-            return self._opaque(node, path, node.text)
-        if match["lead"]:
-            local = self._pseudonym(node, path, match["local"]) if match["local"] else _nothing
-            return lambda handled: match["lead"] + local(handled)
-        server = match["server"] or ""
-        host = self._pseudonym(node, path, server, "URL") if server not in ("", _SERVER) else None
-
-        def start(handled: Handled) -> str:
-            return (_SERVER if host and host(handled) != server else server) + match["type"]
-
-        if match["id"]:
-            name = self._pseudonym(node, path, match["id"])
-            return lambda handled: f"{start(handled)}/{name(handled)}{match['version'] or ''}"
-        if match["value"]:
-            system = unquote(match["system"] or "")
-            uri = self._uri(node, path, system) if system else _nothing
-            value = self._identifier(node, path, unquote(match["value"]), system)
-            return lambda handled: (
-                f"{start(handled)}?identifier={uri(handled)}{'|' * bool(system)}{value(handled) or ''}"
-            )
-        return start
-
-    def _date(self, node: Node, parent: Node, path: str, key: str) -> NewText:
-        text = node.text
-        if text[4:] == _NEW_YEAR and self.job.policy.action_for("YEAR") == "keep":
+    def _date(self, element: Element, path: str, is_birth: bool) -> NewText:
+        text = element.node.text
+        if times.means_never(text) or (
+            text[4:] == _NEW_YEAR and self.job.policy.action_for("YEAR") == "keep"
+        ):
             return lambda _: text
-        segment = self.segment(node, self.columns.fixed(path, key, "DATE_TIME"))
-        resource = parent.string("resourceType")
-        is_instant = "T" in text and (
-            key in elements.INSTANT_KEYS or resource in ("Appointment", "Slot", "DocumentReference")
-        )
-        is_birth = "birth" in f"{key} {parent.string('url')}".lower() or key == "bornDate"
-        segment.hint = "birth date" if is_birth else key
+        segment = self.segment(element.node, self.columns.fixed(path, element.name, "DATE_TIME"))
+        segment.hint = "birth date" if is_birth else element.name
+        is_instant = "T" in text and element.is_a("instant")
 
         def output(handled: Handled) -> str | None:
-            if (new := _DATE.fullmatch(handled[segment].output)) and (new["clock"] or not is_instant):
-                return handled[segment].output
-            year = year_in_place_of(handled[segment], self.job, birth=is_birth)
+            result = handled[segment]
+            if not result.edits or (
+                (new := _DATE.fullmatch(result.output)) and (new["clock"] or not is_instant)
+            ):
+                return result.output
+            year = times.year_left(result, self.job)
             return year and year + (_NEW_YEAR if is_instant else "")
 
         return output
-
-    def _year_alone(self, segment: HandledSegment) -> str | None:
-        if segment.edits:
-            self.job.count("dates removed")
-        return None if segment.edits else segment.text
 
     def _attachment(self, node: Node, parent: Node, path: str) -> NewText:
         column = self.columns.fixed(path, None)
@@ -253,37 +187,63 @@ class FhirRecord(JsonRecord):
 
         return output
 
-    def _narrative(self, node: Node, path: str) -> Callable[[Handled], str]:
+    def _read_narrative(
+        self, node: Node, parent: Node, path: str, at: tuple[int, int], public: set[str]
+    ) -> None:
         column, segments = self.columns.fixed(path, None), self.document.segments
-        first = len(segments)
-        draft = Draft(node.text, segments)
-        try:
-            xml = Xml(draft)
-            tokens = list(xml.tokens())
-        except InputError:
-            # Not XHTML, as it should be. As plain text it is still scanned whole.
-            segment = self.segment(node, column)
-            return lambda handled: handled[segment].output
-        runs: list[Run] = []
-        for token in tokens:
-            if token.kind in ("text", "cdata"):
-                runs += xml.runs(token)
-            elif token.kind not in ("start", "end"):
-                draft.add(xml.runs(token), path)
-            elif token.local not in _INLINE_TAGS and runs:
-                runs.append(gap(token.start, " " if token.local in ("td", "th") else "\n"))
-            for attribute in xml.attributes(token) if token.kind == "start" else ():
+        first, draft = len(segments), Draft(node.text, segments)
+
+        def read_markup(markup: xml_scanner.Node) -> None:
+            if markup.kind != "start":
+                draft.add(xml.runs(markup), path)
+            for attribute in xml.attributes(markup) if markup.kind == "start" else ():
+                runs = xml.attribute_runs(attribute)
                 if xml.source.startswith("data:", attribute.start):
                     draft.replace(attribute.start, attribute.end)
                     self._members.drop("a picture in a narrative")
                 elif attribute.local in ("href", "src"):
-                    read_link(draft, xml.attribute_runs(attribute), path)
+                    read_link(draft, runs, path)
                 elif not (
-                    attribute.name.startswith("xmlns") and "www.w3.org" in xml.value(token, attribute.local)
+                    attribute.name.startswith("xmlns")
+                    and terms.is_public_uri(xml.value(markup, attribute.local))
                 ):
-                    draft.add(xml.attribute_runs(attribute), path, prose=False)
-        draft.add(runs, path)
+                    is_layout = attribute.local in ("class", "style", "lang", "colspan", "rowspan", "border")
+                    draft.add(runs, path, prose=False, coded=is_layout)
+
+        try:
+            xml = xml_scanner.Xml(draft)
+            tree = xml.tree
+        except InputError:
+            # Not XHTML, as it should be. As plain text it is still scanned whole.
+            draft.add([Run(0, len(node.text), node.text)], path)
+        else:
+            Narrative(xml, public, read_markup).read(tree, path)
         for added in segments[first:]:
-            added.record, added.action = self.number, column.action
-            added.line, added.column = self.place(node)
-        return draft.output
+            added.record, added.action, (added.line, added.column) = self.number, column.action, at
+        self.rewrite(node, parent, draft.output)
+
+    def remove(self, node: Node, parent: Node) -> None:
+        """FHIR has no empty objects or arrays. What it requires is marked as masked instead."""
+        element = self._elements[node]
+        is_required = element.definition.required or (
+            element.name.startswith("value") and element.owner.is_a("Extension")
+        )
+        if node.key and is_required and not parent.member(f"_{node.name}"):
+            self._masked[node] = node.key.start, node.end, _masked(element)
+            self.rewrite(node, parent, lambda _: f"not {node.text}")  # Any other text makes `_patch` run.
+            return
+        super().remove(node, parent)
+        if len(self._removed[parent]) == len(parent.children) and (above := self._elements[parent].parent):
+            self.remove(parent, above.node)
+
+    def _patch(self, node: Node, text: str) -> Patch:
+        return self._masked.get(node) or super()._patch(node, text)
+
+
+def _masked(element: Element) -> str:
+    """A member of an object, which says that the element's value is withheld."""
+    node, name = element.node, element.definition.stand_in
+    if name:
+        return json.dumps({name: "masked" if name.endswith("String") else _MASKED})[1:-1]
+    is_primitive = element.definition.types[0][0].islower() if element.definition.types else not node.children
+    return json.dumps({"_" * is_primitive + node.name: [_MASKED] if node.kind == "array" else _MASKED})[1:-1]

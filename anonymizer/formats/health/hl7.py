@@ -1,4 +1,4 @@
-"""HL7 v2: each message is a document, and a field's position says what it holds."""
+"""HL7 v2: each message is a document, and a field's data type says what it holds."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,51 +7,22 @@ from typing import IO
 from anonymizer.core.documents import Document, Handled, Segment
 from anonymizer.core.encoding import TextReader, TextWriter
 from anonymizer.core.errors import InputError
-from anonymizer.detect.hints import label_for_field, meaning_of_field
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
-from anonymizer.formats.common.runs import Patch, Run, apply_patches, decoded_runs, spread, text_of
-from anonymizer.formats.health.hl7_fields import CODED, COMPONENTS, FIELD_TYPES
-from anonymizer.formats.records import shapes
+from anonymizer.formats.common.runs import Patch, Run, apply_patches, decoded_runs, gap, spread, text_of
+from anonymizer.formats.health import terms
+from anonymizer.formats.health.hl7_values import DATES, Question, Value, field_type, split, values
+from anonymizer.formats.health.times import read_time
 from anonymizer.formats.records.columns import Column, Columns
-from anonymizer.formats.records.readers import (
-    HARMLESS,
-    Reader,
-    birth_year_reader,
-    read_age,
-    read_amount,
-    read_any,
-    read_category,
-)
-from anonymizer.formats.records.typed_values import NewText, read_attachment, year_in_place_of
+from anonymizer.formats.records.readers import read_any
+from anonymizer.formats.records.typed_values import NewText, read_attachment
 
 MAX_MESSAGE = 100_000_000
 _FRAMING = "\x0b\x1c\x1a\ufeff \t\r\n"  # With the bytes that MLLP puts around a message.
 _HEADERS = ("MSH", "FHS", "BHS")
 _HEADER = re.compile(r"(?:MSH|FHS|BHS)([^\w\s])([^\w\s]{2,5}?)(?:\1|\Z)")
+_FARTHEST_LINE = 3  # Empty lines may part two of a note.
 _NAME = re.compile(r"[A-Z][A-Z0-9]{2}")
-_DATE = re.compile(
-    r"((?:1[89]|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]))(?:\d\d){0,3}(?:\.\d{1,4})?(?:[+-]\d{4})?"
-)
-_MONTH = re.compile(r"(\d{6})")
-_CODE = re.compile(r"[A-Z]{1,3}|[A-Z]\d\d|HL7\d{4}|ISO|LN|SCT|UCUM")
-_ANY_CODE = re.compile(r"[^\s@]{1,24}")
-
-
-def _as_date(value: str) -> str:
-    return "DATE_TIME"
-
-
-def _read_other(value: str) -> str | None:
-    return HARMLESS if _CODE.fullmatch(value) else read_any(value)
-
-
-def _read_code(value: str) -> str | None:
-    return (
-        HARMLESS
-        if _ANY_CODE.fullmatch(value) and not (value.isalpha() and value.istitle())
-        else read_category(value)
-    )
 
 
 def _messages(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
@@ -101,14 +72,6 @@ class _Syntax:
         return decoded_runs(source, start, end, self._sequence, self._decoded, self.spell)
 
 
-def _split(text: str, start: int, separator: str) -> Iterator[tuple[int, int, str]]:
-    """The parts that are not empty, each with its number from 1 and its offset."""
-    for number, part in enumerate(text.split(separator), 1):
-        if part:
-            yield number, start, part
-        start += len(part) + 1
-
-
 class _Message:
     def __init__(
         self, source: str, record: int, syntax: _Syntax, columns: Columns, members: Members, job: Job
@@ -116,64 +79,78 @@ class _Message:
         self._source, self._record, self._syntax = source, record, syntax
         self._columns, self._members, self._job = columns, members, job
         self.document = Document([], origin=self)
+        self.patient_ids: list[str] = []  # Every number in PID-3, in the sender's order.
         self._passages: list[tuple[Segment, list[Run]]] = []
         self._rewritten: list[tuple[int, int, NewText]] = []
+        self._local_terms: list[Segment] = []
+        self._unexplained: list[Segment] = []
         self._line = self._line_start = 0
+        self._last_note: tuple[tuple[str, object], int, list[Run]] | None = None  # Its topic, line and text.
 
     def read_segment(self, text: str, start: int, line: int) -> None:
         self._line, self._line_start = line, start
         name, syntax = text[:3], self._syntax
         fields = text.split(syntax.field)
-        for count, offset, field in _split(text, start, syntax.field):
+        for count, offset, field in split(text, start, syntax.field):
             # In a header the separator itself is field 1, and field 2 lists the others.
             position = count if name in _HEADERS else count - 1
             if position < (3 if name in _HEADERS else 1):
                 continue
-            kind, hint, path = FIELD_TYPES.get((name, position), ""), None, f"{name}.{position}"
-            if (name, position) == ("OBX", 5):
-                kind, hint = fields[2] or "TX", [*fields[3].split(syntax.component), ""][1] or None
+            path, type_ = f"{name}.{position}", field_type(name, position, fields, syntax.component)
+            question = Question(fields, syntax.component) if path == "OBX.5" else None
             if self._columns.drops(path):
                 self._rewritten.append((offset, offset + len(field), _removed))
-            for _, begin, repetition in _split(field, offset, syntax.repetition):
-                self._read_field(repetition, begin, path, kind, hint)
+            for _, begin, repetition in split(field, offset, syntax.repetition):
+                for value in values(repetition, begin, type_, syntax.component + syntax.subcomponent):
+                    where = f"{path}.{value.component}" if value.component else path
+                    if (type_, value.component) == ("ED", 5) and self._read_data(value, repetition, where):
+                        continue
+                    self._read_value(question.answered(value) if question else value, where, question)
 
-    def _read_field(self, text: str, start: int, path: str, kind: str, hint: str | None) -> None:
-        syntax = self._syntax
-        if kind in ("TX", "FT", "ST"):
-            # Senders seldom escape the & or ^ in a note, so it is read whole.
-            self._add(start, text, self._columns.fixed(path, None, label_for_field(hint or "")), hint)
+    def _read_value(self, value: Value, field: str, question: Question | None) -> None:
+        if field == "PID.3.1":
+            self.patient_ids.append(value.text)
+        column = self._columns.fixed(
+            field, None, "DATE_TIME" if value.role in DATES else value.label, value.read
+        )
+        end = value.offset + len(value.text)
+        if column.dropped:
+            self._rewritten.append((value.offset, end, _removed))
+        elif value.role in DATES and column.label == "DATE_TIME":
+
+            def add(text: str, label: str) -> Segment:
+                return self._segment(value.offset, text, self._columns.fixed(field, None, label))
+
+            new_time = read_time(value.text, add, self._job, birth=value.role == "birth")
+            self._rewritten.append((value.offset, end, new_time))
             return
-        parts = text.split(syntax.component)
-        for number, offset, component in _split(text, start, syntax.component):
-            field = f"{path}.{number}" if len(parts) > 1 or kind in COMPONENTS else path
-            if (
-                kind == "ED"
-                and number == 5
-                and self._read_data(offset, parts, self._columns.fixed(field, None))
-            ):
-                continue
-            for sub, begin, value in _split(component, offset, syntax.subcomponent):
-                label, read = _meaning(kind, number, sub, value)
-                if kind == "NM" and hint and meaning_of_field(hint) == ("AGE", False):
-                    read = read_age
-                if kind == "BIRTH" and birth_year_reader(lambda _: None, self._job.policy)(value):
-                    self._read_date(
-                        begin, value, value, self._columns.fixed(field, None, None, _as_date), kind
-                    )
-                    continue
-                date = _DATE.fullmatch(value) or (
-                    _MONTH.fullmatch(value) if kind in ("BIRTH", "DT") else None
-                )
-                if date and not label and read is _read_other:
-                    self._read_date(
-                        begin, value, date[1], self._columns.fixed(field, None, "DATE_TIME"), kind
-                    )
-                else:
-                    segment = self._add(begin, value, self._columns.fixed(field, None, label, read), hint)
-                    if label == "PHONE_NUMBER" and segment.prose is False and value.isdecimal():
-                        segment.label, segment.scan = label, True  # An area code or an extension.
-                    if field == "PID.3.1" and not self._job.policy.subject_field:
-                        self.document.subject = self.document.subject or value
+        runs = self._syntax.runs(self._source, value.offset, end)
+        is_note = field in ("OBX.5", "NTE.3") and value.role == "prose" and column.read is read_any
+        if is_note and not column.dropped and self._continues_note((field, question and question.name), runs):
+            return
+        segment = self._segment(value.offset, text_of(runs), column)
+        if question and value.role in ("prose", "wording"):
+            segment.hint = question.wording
+        if not column.dropped:
+            self._passages.append((segment, runs))
+        if column.read is None:
+            return
+        if value.label in ("PHONE_NUMBER", "US_SSN") and not segment.label and value.text.isdecimal():
+            segment.label, segment.scan = value.label, True  # An area code, an extension or the last digits.
+        if value.role in ("term", "wording", "bare code"):
+            self._local_terms.append(segment)
+        elif value.role == "other":
+            self._unexplained.append(segment)
+
+    def _continues_note(self, topic: tuple[str, object], runs: list[Run]) -> bool:
+        """A report comes as one line to a segment, and a name or an address can run on from one to the next."""
+        last = self._last_note
+        if last and last[0] == topic and self._line - last[1] <= _FARTHEST_LINE:
+            last[2].extend((gap(runs[0].start, "\n"), *runs))
+            self._last_note = topic, self._line, last[2]
+            return True
+        self._last_note = topic, self._line, runs
+        return False
 
     def _segment(self, start: int, text: str, column: Column) -> Segment:
         segment = column.segment(text, self._record, self._line, start - self._line_start + 1)
@@ -182,36 +159,10 @@ class _Message:
         self.document.segments.append(segment)
         return segment
 
-    def _add(self, start: int, spelt: str, column: Column, hint: str | None) -> Segment:
-        runs = self._syntax.runs(self._source, start, start + len(spelt))
-        segment = self._segment(start, text_of(runs), column)
-        segment.hint = hint
-        if column.dropped:
-            self._rewritten.append((start, start + len(spelt), _removed))
-        else:
-            self._passages.append((segment, runs))
-        return segment
-
-    def _read_date(self, start: int, value: str, day: str, column: Column, kind: str) -> None:
-        segment = self._segment(start, day, column)
-        segment.hint = "birth date" if kind == "BIRTH" else None
-
-        def output(handled: Handled) -> str | None:
-            result = handled[segment]
-            if column.dropped:
-                return None
-            if not result.edits or (len(day) < len(value) and self._job.policy.keep_timestamps):
-                return value
-            digits = result.output.replace("-", "")
-            if digits.isdecimal() and len(digits) == len(day):
-                return digits + value[len(day) :]
-            return year_in_place_of(result, self._job, birth=kind == "BIRTH")
-
-        self._rewritten.append((start, start + len(value), output))
-
-    def _read_data(self, start: int, parts: list[str], column: Column) -> bool:
+    def _read_data(self, data: Value, repetition: str, field: str) -> bool:
         """Encapsulated data, unless it is plain text that is not encoded at all."""
-        family, subtype, encoding, data = (part.lower() for part in parts[1:5])
+        family, subtype, encoding = (part.lower() for part in repetition.split(self._syntax.component)[1:4])
+        column = self._columns.fixed(field, None)
         if column.read is None or encoding == "a":
             return False
         new_data: NewText = _removed
@@ -222,21 +173,27 @@ class _Message:
             is_text = family == "text" and subtype in ("", "txt", "text")
             media_type = "text/plain" if is_text else f"{family}/{subtype}"
             new_data = read_attachment(
-                parts[4], media_type, lambda text: self._segment(start, text, column), self._members
+                data.text, media_type, lambda text: self._segment(data.offset, text, column), self._members
             )
-        self._rewritten.append((start, start + len(data), new_data))
+        self._rewritten.append((data.offset, data.offset + len(data.text), new_data))
         return True
 
-    def share_labels(self) -> None:
-        """A site's own Z segments repeat what the standard ones hold."""
+    def finish(self) -> Document:
         segments = self.document.segments
+        for segment, runs in self._passages:
+            if len(text := text_of(runs)) > len(segment.text):
+                segment.text, segment.scan, segment.prose, segment.coded = text, True, True, False
+        if self.patient_ids and not self._job.policy.subject_field:
+            self.document.subject = self.patient_ids[0]
+        terms.distrust_echoes(self._local_terms, segments)
+        # A site's own Z segments repeat what the standard ones hold.
         labels = {s.text.casefold(): s.label for s in segments if s.label and len(s.text) > 2}
-        for segment in segments:
+        for segment in self._unexplained:
             label = None if segment.label else labels.get(segment.text.casefold())
             # Elsewhere a code or a number may equal an identifier by chance.
-            is_suspect = not segment.prose and (label == "PERSON" or (segment.field or "").startswith("Z"))
-            if label and (segment.scan or is_suspect):
+            if label and (segment.scan or label == "PERSON" or (segment.field or "").startswith("Z")):
                 segment.label, segment.scan = label, True
+        return self.document
 
     def output(self, handled: Handled) -> str:
         patches: list[Patch] = [(start, end, new(handled) or "") for start, end, new in self._rewritten]
@@ -248,23 +205,6 @@ class _Message:
 
 def _removed(handled: Handled) -> None:
     return None
-
-
-def _meaning(kind: str, number: int, sub: int, value: str) -> tuple[str | None, Reader]:
-    label = COMPONENTS.get(kind, {}).get(number)
-    if kind == "NDL" and number == 1:
-        label = COMPONENTS["XCN"].get(sub)
-    elif label == "ORGANIZATION" and sub > 1:
-        label = COMPONENTS["HD"].get(sub)
-    elif label == "PHONE_NUMBER" and "@" in value:
-        label = "EMAIL_ADDRESS"
-    if kind in CODED:
-        return None, read_category if number in (2, 5, 9) else _read_code
-    if kind in ("NM", "SN"):
-        return None, read_amount
-    if kind == "BIRTH" and shapes.SHAPES["DATE_TIME"].fullmatch(value):
-        label = "DATE_TIME"
-    return label, read_any if label else _read_other
 
 
 def _documents(lines: Iterable[str], columns: Columns, members: Members, job: Job) -> Iterator[Document]:
@@ -295,12 +235,11 @@ def _documents(lines: Iterable[str], columns: Columns, members: Members, job: Jo
                 if body:
                     message.read_segment(body, offset + line.index(body), number)
                 offset += len(line)
-            message.share_labels()
-            yield message.document
+            yield message.finish()
 
 
 def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
-    reader = TextReader(source)
+    reader = TextReader(source, job.decoding)
     writer = TextWriter(sink, reader) if sink else None
     columns = Columns(job, rewriting=sink is not None)
     members = Members(job, "attachment", rewrite=sink is not None)

@@ -11,7 +11,8 @@ from anonymizer.core.encoding import TextWriter
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
-from anonymizer.formats.health.fhir import FhirRecord, is_resource
+from anonymizer.formats.health.fhir import FhirRecord
+from anonymizer.formats.health.fhir_elements import is_resource
 from anonymizer.formats.json.large_value import LargeValues, Part
 from anonymizer.formats.json.splitter import Opening
 from anonymizer.formats.records.columns import SAMPLE_ROWS, Columns, read_ahead

@@ -39,6 +39,10 @@ _DOCTYPE_PART = re.compile(
     r"""|"(?P<double>[^"]*)"|'(?P<single>[^']*)'|>""",
     re.DOTALL,
 )
+_HL7_V3 = re.compile(
+    r"(?s)(?:[^<]++|<\?.*?\?>|<!--.*?-->)*+"
+    r"""<(?:(?:\w+:)?ClinicalDocument[\s>]|\w+\s[^>]*?xmlns\s*=\s*["']urn:hl7-org:v3["'])"""
+)
 _LONGEST_PATH = 200
 # The tables of XHTML, CDA, DocBook, Excel 2003 and OpenDocument.
 _TABLES, _ROWS = {"table", "informaltable"}, {"tr", "row", "table-row"}
@@ -218,6 +222,9 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
         html_file.process(io.BytesIO(data), sink, job)
         return
     text, encoding = decode_xml(data, job.decoding)
+    if _HL7_V3.match(text):
+        job.hand_over("cda", io.BytesIO(data), sink)
+        return
     values = Values(job, Members(job, "embedded file", rewrite=sink is not None))
     xml = Xml(Draft(text, values.segments, lines=True), encoding)
     del data
