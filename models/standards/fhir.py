@@ -67,7 +67,7 @@ def _party(types: Sequence[dict[str, Any]]) -> str | None:
     targets = {url.rpartition("/")[2] for p in profiles for url in ([p] if isinstance(p, str) else p)}
     if targets & _PEOPLE and not targets & {"Observation", "Condition", "Medication", "Substance"}:
         return "PARTY" if "Organization" in targets else "PERSON"
-    return {("Organization",): "ORGANIZATION", ("Location",): "LOCATION"}.get(tuple(targets))
+    return targets.pop().upper() if targets in ({"Organization"}, {"Location"}) else None
 
 
 def _members(element: dict[str, Any]) -> dict[str, str]:

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from anonymizer.core.documents import Handled, HandledSegment, Segment
 from anonymizer.core.encoding import TextReader, TextWriter
 from anonymizer.core.errors import InputError
-from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
 from anonymizer.formats.records.columns import Column
 from anonymizer.policy import Policy
@@ -39,18 +38,6 @@ def new_date(segment: HandledSegment) -> datetime.date | None:
         return datetime.date.fromisoformat(segment.output[:_DATE_LENGTH])
     except ValueError:
         return None
-
-
-def year_in_place_of(segment: HandledSegment, job: Job, *, birth: bool) -> str | None:
-    """For a standard in which a date may stop at the year. None where even the year must go."""
-    year, policy = segment.text[:4], job.policy
-    age = (policy.reference_year or datetime.date.today().year) - int(year)
-    reveals_age = birth and age > 89 and policy.action_for("AGE") != "keep"
-    if reveals_age or policy.action_for("YEAR") != "keep" or segment.edits[0].action == "redact":
-        job.count("dates removed")
-        return None
-    job.count("dates cut to the year")
-    return year
 
 
 def read_attachment(
