@@ -27,7 +27,8 @@ CDA = """<?xml version="1.0"?>
 <tr><td ID="test1">Body mass index</td><td>31.2 kg/m2</td></tr></table></text>
 <entry><observation classCode="OBS" moodCode="EVN">
 <code code="39156-5" codeSystem="2.16.840.1.113883.6.1" displayName="Body mass index"/>
-<text><reference value="#note6620193"/></text><effectiveTime><low value="202301"/><high value="99991231"/></effectiveTime>
+<text><reference value="#note6620193"/></text>
+<effectiveTime><low value="202301"/><high value="99991231"/></effectiveTime>
 <value xsi:type="PQ" value="31.2" unit="kg/m2"/></observation></entry>
 <entry><observation><code code="39016-1"/><value xsi:type="PQ" value="97" unit="a"/></observation></entry>
 <entry><observation><code code="45396-9"/><value xsi:type="INT" value="219099999"/></observation></entry>
