@@ -79,9 +79,11 @@ def _glued(text: Text, parts: list[re.Match[str]]) -> Iterator[Finding]:
         # Longer titles, such as Doctor and Officer, are words of code as well.
         is_titled = len(before[0]) <= 4 and before[0].lower() in text.language.titles
         if is_titled or (before[0].istitle() and _is_name(before[0], FIRST_NAME)):
-            for cut in range(len(word), 2, -1):
-                if _is_name(word[:cut], SURNAME | FIRST_NAME) and _is_common_words(word[cut:]):
-                    yield Finding(
-                        start if is_titled else before.start(), start + cut, "PERSON", 0.7, "name-glued"
-                    )
-                    break
+            cuts = (n for n in range(len(word), 2, -1) if _is_name(word[:n], SURNAME | FIRST_NAME))
+            length = next((n for n in cuts if _is_common_words(word[n:])), 0)
+            if not length and is_titled and len(word) > 4 and load_lexicon()[word].is_proper_name:
+                length = len(word)
+            if length:
+                yield Finding(
+                    start if is_titled else before.start(), start + length, "PERSON", 0.7, "name-glued"
+                )

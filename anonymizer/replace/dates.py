@@ -9,11 +9,16 @@ from anonymizer.core.spans import Finding
 from anonymizer.policy import CustomPattern, Policy
 from anonymizer.policy.actions import action_named
 from anonymizer.replace.keyed import Keyed
+from anonymizer.replace.spelling import ordinal_suffix
+from anonymizer.replace.words import cased_like
 from anonymizer.replace.written_date import WrittenDate
 
 OLDEST_AGE_SHOWN = 89
 _MONTH_FIRST_COUNTRIES = ("US", "PH", "JP", "CN", "TW", "KR", "HU")
 _BIRTH = re.compile(r"(?i)(?<![a-z])(?:d\.?o\.?b|born|naci|geb|née?\b)|bi?rth")
+# A cue speaks of the date after it, and not of one in the next sentence or line.
+_EARLIER_DATE = re.compile(r"(?s).*(?:\d[/.-]\d+|\d{4})(?=.*(?:\n|[^\W\d]{3}))")
+_LONE_DAY = re.compile(r"(?i)(the )?(\d\d?)(st|nd|rd|th)")
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _RANGE = re.compile(rf"(?i)(?<![\d:/.-])({_DAY})( ?(?:[-–&]|and|to|al|y) ?)({_DAY})(?![\w:/-]|\.\d)")
 _MONTH_NAME = re.compile(r"[^\W\d]{3}")
@@ -65,6 +70,8 @@ class Calendar:
         self._orders: dict[bool | None, int] = {True: 0, False: 0, None: 0}
         self._year: int | None = None  # For dates that give none: the year last mentioned, or else the first.
         self._has_old_age = False
+        self._last: date | None = None
+        self._by_day: dict[int, date] = {}
         self._read = read
         self.guesses = 0
 
@@ -93,6 +100,7 @@ class Calendar:
     def _resolved(self, written: WrittenDate, segment: Segment, finding: Finding) -> date | None:
         """None for an impossible date, and for one that could give away an age over 89."""
         lead_in = (segment.before[-24:] + segment.text[max(0, finding.start - 24) : finding.start])[-24:]
+        lead_in = _EARLIER_DATE.sub("", lead_in)
         is_birth = bool(_BIRTH.search(f"{segment.hint or ''} {lead_in}"))
         month, day, year = written.get("month"), written.get("day"), written.get("year")
         if year is not None and year < 100:
@@ -113,6 +121,8 @@ class Calendar:
         value = segment.text[finding.start : finding.end]
         if segment.stands_for:
             return self._shifted_number(value, segment, finding, days, *segment.stands_for)
+        if lone := _LONE_DAY.fullmatch(value):
+            return self._shifted_day(lone, days)
         if not (ends := self._range(value)):
             return self._shifted(value, segment, finding, days)
         first, last = (self._shifted(end, segment, finding, days) for end in ends[::2])
@@ -122,6 +132,17 @@ class Calendar:
         if sum(a != b for a, b in pairs) > 1:
             return first + ends[1] + last
         return "".join(a if a == b else a + ends[1] + b for a, b in pairs)
+
+    def _shifted_day(self, lone: re.Match[str], days: int) -> str | None:
+        """ "The 8th" is an earlier date with that day, or else the 8th nearest to the date before it."""
+        if (last := self._last) is None:
+            return None
+        near = (last + timedelta(step) for step in sorted(range(-31, 32), key=abs))
+        old = self._by_day.get(int(lone[2])) or next((day for day in near if day.day == int(lone[2])), None)
+        if old is None:
+            return None
+        new = (old + timedelta(days)).day
+        return f"{lone[1] or ''}{new}{cased_like(lone[3], ordinal_suffix(new))}"
 
     def _shifted_number(
         self, value: str, segment: Segment, finding: Finding, days: int, unit: str, whole: str
@@ -158,6 +179,8 @@ class Calendar:
                 new += timedelta(30 if days > 0 else -30)
         except OverflowError:
             return None
+        if written.get("day") and old.year < date.max.year - 1:
+            self._last = self._by_day[old.day] = old
         return written.spell(new)
 
     def generalized(self, segment: Segment, finding: Finding, unit: str) -> str | None:
