@@ -40,6 +40,8 @@ HOLDS = {
     r"_source_value|.*\.(stop_reason|offset|nlp_system|term_exists)",
 }
 QUESTIONS = {"measurement": ["measurement_source_value"], "observation": ["observation_source_value"]}
+# For the columns and tables that a site adds.
+CODE_ENDINGS = ("concept_id", "concept_class_id", "domain_id", "vocabulary_id")
 # Keys that the field list does not mark.
 LINKS = {"subject_id": "person", "note_id": "note", "payer_plan_period_id": "payer_plan_period"}
 
@@ -94,7 +96,9 @@ def main(checkout: Path) -> None:
             f'name = "OMOP CDM {version}"',
             'signs = [["*_concept_id"], ["person_id", "visit_occurrence_id"]]',
             'patient = ["person_id"]',
-            'columns = { "*concept_id" = "codes", "*concept_name" = "terms" }',
+            "[columns]",
+            *(f'"*{ending}" = "codes"' for ending in CODE_ENDINGS),
+            '"*concept_name" = "terms"',
             *(line for table, fields in tables.items() for line in table_lines(table, fields)),
         ]
         (TARGET / f"omop-{version}.toml").write_text("\n".join(lines) + "\n", encoding="utf-8")

@@ -105,3 +105,15 @@ def test_a_rule_is_unused_only_if_no_file_uses_it(cli, folder):
         ]
         assert len(warnings) == 1 and "field badge, which matched nothing" in warnings[0]
     assert "matched nothing" in cli("run", "in/a.txt", "--policy", "p.toml", *NONE).stderr
+
+
+def test_rules_reach_xml(rewrite):
+    text = (
+        '<r><p badge="77"><a_concept_id>312-555-0142</a_concept_id><ssn>x1</ssn><n>jo@example.org</n></p></r>'
+    )
+    policy = '[fields]\n"*_concept_id" = { action = "keep" }\nssn = { action = "drop" }\n"p.badge" = { label = "ID" }'
+    result = rewrite("t.xml", text, policy=policy + '\nlost = { action = "keep" }')
+    assert result.stdout == text.replace("77", "[ID_1]").replace("x1", "").replace(
+        "jo@example.org", "[EMAIL_ADDRESS_1]"
+    )
+    assert result.stderr.count("matched nothing") == 1

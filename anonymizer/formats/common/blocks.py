@@ -11,7 +11,10 @@ _MOST_SEGMENTS = 5_000
 
 
 class Blocks:
-    """`segments` is the list that the `drafts` add to. The `extra` ones go at the end of the first block."""
+    """`segments` is the list that the `drafts` add to. The `extra` ones go at the end of the first block.
+
+    `prepare` sees each block's segments before they are handled.
+    """
 
     def __init__(
         self,
@@ -19,10 +22,11 @@ class Blocks:
         segments: list[Segment],
         drafts: Callable[[], Iterable[Draft]],
         extra: Sequence[Segment] = (),
+        prepare: Callable[[list[Segment]], None] | None = None,
     ) -> None:
         self._job, self._segments, self._drafts, self._extra = job, segments, drafts, extra
         self._counted = self._length = 0
-        self._continues = False
+        self._continues, self._prepare = False, prepare
 
     def may_end(self) -> None:
         """A reader calls this where it has added all the runs that it holds."""
@@ -35,6 +39,8 @@ class Blocks:
 
     def end(self) -> Handled:
         document = Document([*self._segments, *self._extra], continues=self._continues)
+        if self._prepare:
+            self._prepare(document.segments)
         self._segments.clear()
         self._extra, self._counted, self._length, self._continues = (), 0, 0, True
         return self._job.handle(document)

@@ -17,6 +17,7 @@ from anonymizer.formats.common.zip_container import read_whole
 from anonymizer.formats.markup import html_file, scripts
 from anonymizer.formats.markup.attributes import read_attribute, read_vocabulary
 from anonymizer.formats.markup.html_reader import INLINE
+from anonymizer.formats.markup.ruled_fields import RuledFields
 from anonymizer.formats.markup.seams import parted_inline
 from anonymizer.formats.markup.values import Values
 from anonymizer.formats.markup.xml_scanner import MAX_MARKUP_BYTES, Node, Xml, decode_xml, escape_comment
@@ -228,9 +229,11 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     values = Values(job, Members(job, "embedded file", rewrite=sink is not None))
     xml = Xml(Draft(text, values.segments, lines=True), encoding)
     del data
-    blocks = Blocks(job, values.segments, lambda: [xml.draft])
+    ruled = RuledFields(job, rewriting=sink is not None)
+    blocks = Blocks(job, values.segments, lambda: [xml.draft], prepare=ruled.apply)
     read_xml(values, xml, between=blocks.may_end)
     handled = blocks.end()
+    ruled.warn_of_unused_rules()
     values.members.finish()
     if sink:
         sink.write(xml.output(handled))

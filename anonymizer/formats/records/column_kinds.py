@@ -29,6 +29,7 @@ from anonymizer.formats.records.readers import (
     read_age,
     read_any,
     read_category,
+    read_code,
     reader_for,
 )
 from anonymizer.language.base import CATEGORY, PROSE, QUANTITY
@@ -157,11 +158,10 @@ def _by_label(key: str, label: str, values: Sequence[str], policy: Policy, reaso
             label, reason, lambda value: label if shapes.YEAR.fullmatch(value) else read_any(value)
         )
     if label == "REGION":
-        return _labelled(
-            label, reason, lambda value: label if shapes.is_region(value) else read_category(value)
-        )
+        other = read_code if "country" in key.lower() else read_category
+        return _labelled(label, reason, lambda value: label if shapes.is_region(value) else other(value))
     if label in ("NRP", "PROFESSION") and policy.action_for(label) == "keep":
-        return Judgement(label, read_category, reason)
+        return Judgement(label, read_code, reason)
     if label != "SECRET" and mostly(shapes.SHAPES["DATE_TIME"].fullmatch, values):
         return _labelled("DATE_TIME", reason)
     return _labelled(label, reason)
@@ -172,6 +172,8 @@ def _by_heading(key: str, values: Sequence[str], policy: Policy) -> Judgement | 
     words, noun = headings.words_of(key), headings.keyed_noun(key)
     if label := headings.label_in(key):
         return _labelled(label, BY_NAME, reader_for(label, has_digits(3)))
+    if words.endswith("region") and mostly(shapes.is_region, values, 0.5):
+        return _by_label(key, "REGION", values, policy, BY_BOTH)
     if headings.unit_of_age(key):
         return _by_label(key, "AGE", values, policy, BY_NAME)
     says_date = "date" in words.split() and not words.endswith("to date") and noun is None
@@ -187,7 +189,11 @@ def _by_heading(key: str, values: Sequence[str], policy: Policy) -> Judgement | 
             return _plain(CODES, "the key of a catalogue")
         label = label_of_key(noun)
         return _labelled(label, BY_NAME) if label and noun else _keys(values, policy, BY_NAME)
-    if kind in (None, ANSWERS) or _shaped(values) or mostly(shapes.is_full_name, values, 0.5):
+    if (
+        kind in (None, ANSWERS)
+        or _shaped(values)
+        or (len(set(values)) > 2 and mostly(shapes.is_full_name, values))
+    ):
         return None
     return _plain(str(kind), BY_NAME)
 
@@ -253,6 +259,13 @@ def _by_numbers(key: str, values: Sequence[str], policy: Policy) -> Judgement | 
     return None
 
 
+def _among(seen: frozenset[str]) -> Reader:
+    """No name vouches for this column, so a value unlike those of its sample is scanned."""
+    return lambda value: (
+        read_category(value) if value in seen or shapes.is_category(value) else read_any(value)
+    )
+
+
 def _by_sample(key: str, values: Sequence[str], policy: Policy) -> Judgement:
     if found := _shaped(values) or _by_numbers(key, values, policy):
         return found
@@ -267,7 +280,7 @@ def _by_sample(key: str, values: Sequence[str], policy: Policy) -> Judgement:
         and mostly(lambda value: read_category(value) is not None and not value.isdecimal(), distinct)
         and not mostly(shapes.could_be_name, distinct, 0.5)
     ):
-        return _plain(CATEGORIES, "its values repeat")
+        return Judgement(CATEGORIES, _among(frozenset(distinct)), "its values repeat")
     if mostly(shapes.SMALL_NUMBER.fullmatch, values, 1):
         return Judgement(AMOUNTS, read_any, BY_VALUES)
     return _plain(TEXT, BY_DEFAULT)

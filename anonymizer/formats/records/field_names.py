@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from anonymizer.core.documents import Segment
 from anonymizer.detect.hints import meaning_of_field, spelled_out, tidy_field_name
-from anonymizer.detect.ner.lexicon import FIRST_NAME, SURNAME, load_lexicon
+from anonymizer.detect.ner.lexicon import FIRST_NAME, PROPER_CASING, SURNAME, load_lexicon
 from anonymizer.formats.records import shapes
 from anonymizer.formats.records.headings import words_of
 from anonymizer.formats.records.readers import CODED, HARMLESS, read_code
@@ -65,19 +65,30 @@ def is_schema_name(name: str) -> bool:
     )
 
 
+def _is_proper_name(name: str) -> bool:
+    words = name.replace(",", " ").split()
+    return (
+        name.istitle()
+        and all(word.isalpha() and load_lexicon()[word].casing >= PROPER_CASING for word in words)
+        and not (meaning_of_field(name) or shapes.is_region(name) or name.lower() in shapes.CALENDAR)
+    )
+
+
 def header_segments(names: Sequence[str], line: int, *, is_known: bool = False) -> list[Segment]:
     """Headers are schema. They change on firm evidence: a full name, an email, or several people across the top."""
     segments = [name_segment(name, None, None, line, n) for n, name in enumerate(names, 1)]
     doubtful = [segment for segment in segments if segment.scan and not segment.label]
-    people = [
-        s for s in doubtful if not s.coded and not meaning_of_field(s.text) and shapes.is_evidently(s.text)
-    ]
-    lists_people = not is_known and len(people) > 1 and 3 * len(people) >= len(doubtful)
+    proper = {segment for segment in doubtful if _is_proper_name(segment.text.strip())}
+    given = sum(shapes.is_evidently(segment.text.strip(), FIRST_NAME) for segment in proper)
+    listed = sum(shapes.is_evidently(segment.text.strip()) for segment in proper)
+    lists_people = (
+        not is_known and (given > 1 or (listed and len(proper) > 2)) and 3 * len(proper) >= len(doubtful)
+    )
     for segment in doubtful:
         name = segment.text.strip()
-        if lists_people and segment in people and (not name.islower() or " " in name):
-            segment.label = "PERSON"
-        elif not (lists_people and shapes.could_be_name(name)) and not _MORE_THAN_A_NAME.search(name):
+        if lists_people and segment in proper:
+            segment.label = None if shapes.is_city(name) and not given else "PERSON"
+        elif not _MORE_THAN_A_NAME.search(name):
             is_name = " " in name and name.istitle() and shapes.could_be_name(name)
             segment.coded = not is_name and read_code(name) in (HARMLESS, CODED)
     return segments

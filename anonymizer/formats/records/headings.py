@@ -30,7 +30,7 @@ _KINDS = {
     CODES: rf"{_ANY}{_SYSTEM}(?: \d+)?(?: (?:cm|pcs|ct|o))?(?: (?:{_CODE}|id|number|num))?"
     rf"|(?:{_ANY}(?:{_THING}|{_MEASURED}|{_CLINICAL}|error|exit|response|revenue|billing|charge|source|class|race"
     rf"|ethnicity|gender|sex|department|dept|stock|disposition) )?{_CODE}|{_ANY}(?:code|coding) ?system"
-    rf"|{_ANY}(?:unit|uom|unit of measure(?:ment)?|ref(?:erence)? range|normal range|strength|route|drug|product)"
+    rf"|{_ANY}(?:unit|uom|unit of measure(?:ment)?|(?:ref(?:erence)?|normal|code) range|strength|route|drug|product)"
     rf"|{_ANY}{_MEASURED}(?: (?:name|label))?|drug name .+",
     TERMS: rf"{_ANY}{_THING} (?:name|title|label)",
     CATEGORIES: rf"{_ANY}(?:{_THING}|{_MEASURED}|{_CLINICAL}) (?:name|description|desc|descr|display|term)"

@@ -1,6 +1,7 @@
 """One JSON value as a document. Edits go back into its source text, so everything else keeps its spelling."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -13,8 +14,10 @@ from anonymizer.formats.records import shapes
 from anonymizer.formats.records.columns import Column, Columns
 from anonymizer.formats.records.field_names import distinct_name, name_segment
 from anonymizer.formats.records.json_syntax import NUMBER, Node, Piece, removals, string_runs
+from anonymizer.formats.records.survey import Head
 from anonymizer.formats.records.typed_values import NewText
 
+_MOST_SURVEYED = 2000  # More keys than this are data.
 # A node, its container, its path, and the two keys nearest to it.
 Place = tuple[Node, Node | None, str, str, str]
 
@@ -66,6 +69,7 @@ class JsonRecord:
 
     def read(self, samples: Mapping[str, Sequence[str]], header: Sequence[str] = ()) -> Document:
         dropped_until = 0
+        siblings: defaultdict[Node | None, list[Segment]] = defaultdict(list)
         for place in walk(self.root, header, self.piece.within):
             node, parent, path, key, above = place
             if parent and node.start >= dropped_until:
@@ -75,8 +79,24 @@ class JsonRecord:
                 elif node.key:
                     self._read_key(node.key, parent, path, above if key == node.name else key)
             if node.kind not in ("object", "array"):
+                if key and path.endswith(key) and self.columns.needs_survey(path.removesuffix(key)):
+                    self._survey(place, samples)
                 self.read_value(place, samples)
+                if node.kind != "literal":
+                    siblings[parent].append(self.document.segments[-1])
+        for row in siblings.values():
+            self.columns.relate(row)
         return self.document
+
+    def _survey(self, place: Place, samples: Mapping[str, Sequence[str]]) -> None:
+        """The keys beside this one are a table's columns, also those that only later records have."""
+        _, parent, path, key, above = place
+        prefix = path.removesuffix(key)
+        own = {c.name: [c.text] for c in (parent.children if parent else ()) if c.key and not c.children}
+        sampled = {p.removeprefix(prefix): values for p, values in samples.items() if p.startswith(prefix)}
+        names = [name for name in sampled | own if name in own or not re.search(r"[.\[]", name)]
+        heads = [Head(prefix + n, n, sampled.get(n) or own[n]) for n in names if n and not n.isdecimal()]
+        self.columns.survey(heads if len(heads) <= _MOST_SURVEYED else [], prefix, above)
 
     def read_header(self) -> Document:
         """An array that names the cells of the arrays after it."""

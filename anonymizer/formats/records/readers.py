@@ -41,7 +41,7 @@ def read_any(value: str) -> str | None:
 
 
 def read_constant(value: str) -> str | None:
-    return HARMLESS if len(value) < 15 and "@" not in value else CODED
+    return CODED if "@" in value else HARMLESS
 
 
 def read_term(value: str) -> str | None:

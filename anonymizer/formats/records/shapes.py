@@ -72,7 +72,7 @@ _MOST_WORDS_OF_A_TERM = 12
 _NAME = re.compile(r"[^\W\d_]+(?:[ ,.'’-]{1,2}[^\W\d_]+){0,5}\.?")
 _WORDS = re.compile(r"[^\W\d_]+(?:[ _/&-]{1,3}[^\W\d_]+){0,3}")
 _CODE = re.compile(r"[A-Z]{1,2}[+-]?|[A-Z]\d\d(?:\.\w{1,4})?|\d{1,5}(?:-\d)?")
-_CALENDAR = ENGLISH.months | set("monday tuesday wednesday thursday friday saturday sunday".split())
+CALENDAR = ENGLISH.months | set("monday tuesday wednesday thursday friday saturday sunday".split())
 
 
 def is_region(value: str) -> bool:
@@ -101,7 +101,7 @@ def could_be_name(value: str) -> bool:
 
 def is_evidently(value: str, lists: int = FIRST_NAME | SURNAME) -> bool:
     """Enough with no header to go by: every word is on the lists, and one is known chiefly as a name."""
-    words = [] if is_region(value) or value.lower() in _CALENDAR else _name_words(value)
+    words = [] if is_region(value) or value.lower() in CALENDAR else _name_words(value)
     entries = [load_lexicon()[word] for word in words]
     return all(entry.lists & lists for entry in entries) and any(entry.is_proper_name for entry in entries)
 
@@ -180,6 +180,7 @@ def names_someone(value: str) -> bool:
         _reads_as_full_name(first, last, alone=alone)
         or (f"{first}, " in value and _reads_as_full_name(last, first, alone=alone))
         or (first.lower() in _BEFORE_NAME and is_name_word(last))
+        or (first in _BEFORE_NAME and last.istitle() and bool(load_lexicon()[last].lists & FIRST_NAME))
         for first, last in pairwise(words)
     )
 

@@ -105,6 +105,10 @@ def _describes_a_person(name: str) -> bool:
     return bool(is_own_name) or label == "US_SSN" or (label == "DATE_TIME" and speaks_of_birth(name))
 
 
+def _are_people(values: Sequence[str]) -> bool:
+    return mostly(shapes.is_full_name, values, 0.3) or mostly(shapes.is_evidently, values, 0.5)
+
+
 def _read_with_noun(
     heads: Sequence[Head], noun: str, judgements: dict[str, Judgement], policy: Policy
 ) -> None:
@@ -125,11 +129,7 @@ def _read_with_noun(
             judgements[head.field] = judged_as(
                 KEYS, head.name, head.sample, policy, "it points to a row of this table"
             )
-        elif (
-            is_catalogue
-            and words in ("name", "title", "label")
-            and not mostly(shapes.is_full_name, values, 0.3)
-        ):
+        elif is_catalogue and words in ("name", "title", "label") and not _are_people(values):
             holds = TERMS if len(values) >= _ENOUGH_NAMES else CODES
             judgements[head.field] = judged_as(
                 holds, head.name, head.sample, policy, "the table is a catalogue"
@@ -148,15 +148,27 @@ def _read_descriptions(
         for head in heads
     )
     most_codes = max((len(set(values)) for values in codes), default=0)
+    is_dictionary = any(len(set(values)) == len(values) >= _ENOUGH_NAMES for values in codes) and not any(
+        j.label and j.holds not in (KEYS, "DATE_TIME") for j in judgements.values()
+    )
+    stems = {
+        headings.words_of(head.name).partition(" ")[0]
+        for head in heads
+        if judgements[head.field].holds == CODES
+    }
     for head in others if codes else ():
         words, distinct = headings.words_of(head.name), len(set(head.sample))
-        if judgements[head.field].holds != TEXT or not _DESCRIPTION.fullmatch(words):
+        described = _DESCRIPTION.fullmatch(words)
+        if not described or judgements[head.field].holds not in (TEXT, CATEGORIES):
             continue
         repeats = distinct <= min(most_codes, 0.8 * len(head.sample))
-        if (is_clinical or repeats) and not words.endswith("name"):
-            judgements[head.field] = judged_as(
-                CATEGORIES, head.name, head.sample, policy, "it describes a code"
-            )
+        if is_dictionary or (described[1] in stems and repeats):
+            holds = CODES
+        elif (is_clinical or repeats) and not words.endswith("name"):
+            holds = CATEGORIES
+        else:
+            continue
+        judgements[head.field] = judged_as(holds, head.name, head.sample, policy, "it describes a code")
 
 
 def _answers(
