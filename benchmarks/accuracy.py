@@ -1,6 +1,6 @@
-"""Recall and precision beside Presidio's: on the labelled suites, by threshold, and by name origin and case.
+"""Recall, precision and damage beside Presidio's: on the labelled suites, by threshold, and by name origin and case.
 
-python -m benchmarks.accuracy CORPORA SCORER EN_CORE_WEB_LG
+python -m benchmarks.accuracy CORPORA SCORER EN_CORE_WEB_LG [--also SUITE...]
 """
 
 import argparse
@@ -16,7 +16,7 @@ from benchmarks.peer import Presidio
 from models.ner.people import Pool, held_out, origin_pools
 from models.ner.sources import json_lines
 
-SUITES = ["clinical", "notes", "legal", "forms", "web", "web_lower"]
+SUITES = ["clinical", "notes", "legal", "forms", "web", "web_lower", "clean_gp", "clean_cases"]
 SETTINGS = [("--threshold", "0.1"), ("--threshold", "0.5"), ("--model", "none")]
 ORIGINS = {
     "US, common": ["us_common"],
@@ -64,7 +64,9 @@ def scored(scorer: Path, suite: Path, findings: str) -> str:
         [sys.executable, scorer, suite], input=findings, capture_output=True, text=True, check=True
     )
     result = json.loads(done.stdout)
-    return f"{result['recall']:.3f} / {result['precision'] or 0:.3f}"
+    if result["recall"] is None:
+        return f"{result['damage']:.1f}, in {result['documents_damaged']:.0%} of documents"
+    return f"{result['recall']:.3f} / {result['precision'] or 0:.3f} / {result['damage']:.0f}"
 
 
 def our_findings(suite: Path, *flags: str) -> str:
@@ -111,13 +113,15 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("scorer", type=Path)
     parser.add_argument("pipeline")
+    parser.add_argument(
+        "--also", type=Path, nargs="+", default=[], help="further suites, such as the technical one"
+    )
     arguments = parser.parse_args()
     peer, tool = Presidio(arguments.pipeline), Anonymizer()
     row("Suite", "Presidio", "anonymizer", *(f"`{' '.join(flags)}`" for flags in SETTINGS))
-    for name in SUITES:
-        suite = arguments.corpora / f"dev/{name}.jsonl"
+    for suite in (*(arguments.corpora / f"dev/{name}.jsonl" for name in SUITES), *arguments.also):
         findings = [peer_findings(peer, suite), *(our_findings(suite, *flags) for flags in [(), *SETTINGS])]
-        row(name, *(scored(arguments.scorer, suite, found) for found in findings))
+        row(suite.stem, *(scored(arguments.scorer, suite, found) for found in findings))
     print()
     row("Origin (anonymizer / Presidio)", *CASES)
     pools = origin_pools(arguments.corpora)

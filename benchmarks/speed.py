@@ -1,6 +1,6 @@
-"""The table of speed and memory, beside Presidio, in seven minutes or more. It needs two idle cores.
+"""Speed and memory beside Presidio and the first release, in eight minutes or more. It needs two idle cores.
 
-python -m benchmarks.speed CORPORA EN_CORE_WEB_LG [--scale 1]
+python -m benchmarks.speed CORPORA EN_CORE_WEB_LG [--scale 1] [--release-only]
 """
 
 import argparse
@@ -13,14 +13,21 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from benchmarks import release
 
 # Both tools are measured on one thread. The numerical libraries read this as they load.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
 
 SUITES = {"legal suite": "dev/legal.jsonl", "clinical notes": "text/aci_bench_notes.jsonl"}
+# Long enough that the start counts for little. No text comes twice, so no cache of words helps.
+LONG_TEXTS = {
+    "court judgments": ["train/tab.jsonl", "dev/legal.jsonl"],
+    "clinical notes": ["text/aci_bench_notes.jsonl", "text/mts_dialog_notes.jsonl"],
+}
 SENTENCE = "Maria Lopez flew to Denver on 3 March 2021.\n"
 WORDS_BESIDE_PEER, WORDS_FOR_JOBS = 30_000, 2_000_000
 ROUNDS = 3
@@ -34,11 +41,13 @@ class Measured:
     megabytes: float  # The largest peak among the process and its workers.
 
 
-def measure(command: Sequence[str | Path], stdin: str = "") -> Measured:
-    """The caller must be small: a new process starts out with its parent's peak."""
+def measure(command: Sequence[str | Path], stdin: str = "", tree: Path | None = None) -> Measured:
+    """Runs the package in `tree`. The caller must be small: a new process starts out with its parent's peak."""
     began = time.perf_counter()
     quiet = subprocess.DEVNULL
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, text=True) as process:
+    with subprocess.Popen(
+        command, cwd=tree, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, text=True
+    ) as process:
         assert process.stdin
         process.stdin.write(stdin)
         process.stdin.close()
@@ -110,6 +119,32 @@ def whole_commands(corpora: Path, pipeline: str) -> Iterator[str]:
         )
 
 
+def beside_release(corpora: Path, work: Path) -> Iterator[str]:
+    trees = release.checked_out(release.RELEASED, work / "released"), release.compiled(release.ROOT)
+
+    def fastest(texts: Iterable[str]) -> list[Measured]:
+        path = work / "texts.jsonl"
+        path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts), encoding="utf-8")
+        command: list[str | Path] = [*OURS, "detect", path, "--field", "text", "--jobs", "1"]
+        runs = [measure(command, tree=tree) for tree in trees * ROUNDS]
+        return [min(runs[side::2], key=lambda run: run.cpu_seconds) for side in (0, 1)]
+
+    def compared(what: str, theirs: Measured, ours: Measured, target: int) -> str:
+        ratio = theirs.cpu_seconds / ours.cpu_seconds
+        figure = f"{ratio:.2f} × ({ours.cpu_seconds:.2f} CPU seconds against {theirs.cpu_seconds:.2f}"
+        figure += f"; {ours.megabytes:.0f} MB against {theirs.megabytes:.0f})"
+        return row(what, f"{target} × the first release", figure, ratio >= target)
+
+    their_start, our_start = fastest([SENTENCE])
+    yield compared("`detect` on one sentence", their_start, our_start, 1)
+    for kind, names in LONG_TEXTS.items():
+        theirs, ours = fastest(texts_of([corpora / name for name in names]))
+        yield compared(f"`detect` on {kind}, start included", theirs, ours, 2)
+        theirs.cpu_seconds -= their_start.cpu_seconds
+        ours.cpu_seconds -= our_start.cpu_seconds
+        yield compared(f"`detect` on {kind}, less the start", theirs, ours, 2)
+
+
 def write_records(path: Path, corpora: Path, words: float) -> None:
     texts = texts_of([corpora / suite for suite in reversed(SUITES.values())])
     with path.open("w", encoding="utf-8") as file:
@@ -160,11 +195,16 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("pipeline")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the amount of text")
+    parser.add_argument("--release-only", action="store_true", help="only the rows beside the first release")
     arguments = parser.parse_args()
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     print("| Measure | Target | Measured | Met |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as work:
         os.environ["ANONYMIZER_STATE"] = work
+        for line in beside_release(arguments.corpora, Path(work)):
+            print(line, flush=True)
+        if arguments.release_only:
+            return
         # Presidio is loaded into this process last, when no more memory is to be measured.
         for line in itertools.chain(
             jobs_and_memory(arguments.corpora, Path(work), arguments.scale),

@@ -118,7 +118,8 @@ def fastest_precision() -> torch.autocast:
 
     Elsewhere it is slower, even on an Intel processor that has the instruction.
     """
-    cpu = getattr(torch.cpu, "get_capabilities", dict)()  # Older releases of torch cannot tell.
+    # Older releases of torch cannot tell.
+    cpu = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
     is_fast = cpu.get("amx_bf16") or (cpu.get("avx512_bf16") and "Intel" not in cpu.get("cpu_name", ""))
     return torch.autocast("cpu", torch.bfloat16, enabled=bool(is_fast))
 

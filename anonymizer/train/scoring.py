@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from anonymizer.detect.ner.features import Ints
+from anonymizer.detect.ner.first_reader import Mask
 from anonymizer.detect.ner.model import Floats, NerModel
 from anonymizer.engine.pipeline import Pipeline
 from anonymizer.measure.evaluate import Evaluation, evaluate
@@ -28,7 +29,8 @@ class TrainedModel(NerModel):
         self.folder = folder
         self._windows: dict[bytes, Floats] = {}
 
-    def read(self, rows: Ints) -> Floats:
+    def read(self, rows: Ints, asked: Mask | None = None) -> Floats:
+        """A trained folder has no first reader, so every word is asked about."""
         if (key := rows.tobytes()) not in self._windows:
             self._windows[key] = super().read(rows)
         return self._windows[key]

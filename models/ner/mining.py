@@ -19,7 +19,7 @@ _FOUND_SHARE, _RARE_SHARE = 0.12, 0.06
 
 
 class Miner:
-    def __init__(self, folder: Path, generator: random.Random, abridged_share: float) -> None:
+    def __init__(self, folder: Path, generator: random.Random, abridged_share: float = 0) -> None:
         self._model, self._random, self._abridged_share = NerModel(folder), generator, abridged_share
         self._stretches: list[Example] = []
 

@@ -3,7 +3,7 @@
 import random
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
@@ -127,6 +127,7 @@ class Mixture:
         abridged_share: float = 0,
     ) -> None:
         self._corpora = corpora
+        self.genres = read_templates()
         self._random = random.Random(seed)
         self._values = Values(corpora, self._random)
         self._variation = Variation(words_file, self._random)
@@ -162,8 +163,8 @@ class Mixture:
         words = [word for cluster in dense for word in self._variation.unlisted[cluster]]
         return words + [word.title() for word in words]
 
-    def draw(self, pieces: int, left_out: Sequence[str] = ()) -> list[Example]:
-        genres = read_templates() | {genre: [] for genre in left_out}
+    def draw(self, pieces: int) -> list[Example]:
+        genres = self.genres
         templates = [template for genre in genres.values() for template in genre]
         templates += [template for genre, more in _STRESSED.items() for template in genres[genre] * more]
         percent = pieces / 100

@@ -36,7 +36,8 @@ def write_lexicon(entries: dict[int, Entry]) -> None:
         name: table[:, n].astype(np.uint16 if n < 2 else np.uint8) for n, name in enumerate(Entry._fields)
     }
     steps = np.diff(hashes, prepend=0).astype(np.uint32)
-    np.savez_compressed(BUNDLED_MODEL / "lexicon.npz", allow_pickle=False, hash_steps=steps, **columns)
+    # Unpacking would take a twentieth of the time to a first result, and the wheel is compressed anyway.
+    np.savez(BUNDLED_MODEL / "lexicon.npz", allow_pickle=False, hash_steps=steps, **columns)
 
 
 def eponyms(corpora: Path) -> list[str]:

@@ -80,7 +80,9 @@ def main() -> None:
     mixture = Mixture(
         arguments.corpora, arguments.work / "words.txt", arguments.round, mined_with, arguments.abridge
     )
-    examples = mixture.draw(arguments.pieces, arguments.leave_out)
+    for genre in arguments.leave_out:
+        mixture.genres[genre].clear()
+    examples = mixture.draw(arguments.pieces)
     schedule = Schedule(arguments.learning_rate, seed=arguments.round)
     learn = Teacher(from_folder(arguments.teacher)).teach if arguments.teacher else add_gradient
     checkpoint = arguments.work / f"round{arguments.round}.pt"

@@ -22,8 +22,11 @@ def edited(document: LabelledText, edits: list[Edit]) -> LabelledText:
     ends = [end for _, end, _ in edits]
     shifts = [0, *accumulate(len(new) - (end - start) for start, end, new in edits)]
 
+    def place(offset: int) -> int:
+        return offset + shifts[bisect_right(ends, offset)]
+
     def moved(spans: list[Span]) -> list[Span]:
-        return [Span(*(n + shifts[bisect_right(ends, n)] for n in span[:2]), span.label) for span in spans]  # type: ignore[call-arg]
+        return [Span(place(start), place(end), label) for start, end, label in spans]
 
     kept = zip([0, *ends], [*edits, (len(document.text), 0, "")], strict=True)
     text = "".join(document.text[position:start] + new for position, (start, _, new) in kept)

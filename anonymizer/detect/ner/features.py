@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
 
 from anonymizer.detect.ner.lexicon import ABBREVIATION, CASINGS, CLUSTERS, PROPER_CASING, Entry, load_lexicon
 
@@ -79,6 +80,7 @@ class Featurizer(dict[str, bytes]):
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
+        self._is_word_piece = isinstance(self._tokenizer.model, WordPiece)
         self._lexicon = load_lexicon(folder)
         special = ("[UNK]", "[CLS]", "[SEP]", ".", "?", "!")
         self._unknown, opening, closing, *stops = (
@@ -110,6 +112,10 @@ class Featurizer(dict[str, bytes]):
         return packed
 
     def _pieces(self, word: str) -> list[int]:
+        # Most words are one piece, and looking that up is ten times as fast as encoding it.
+        is_plain = self._is_word_piece and word.isascii() and word.islower()
+        if is_plain and (piece := self._tokenizer.token_to_id(word)) is not None:
+            return [piece]
         spelling = word if word[0].isalnum() else word[0].encode("utf-8", "replace").decode()
         pieces: list[int] = self._tokenizer.encode(spelling, add_special_tokens=False).ids or [self._unknown]
         if word.isdigit():

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.spans import Finding
 from anonymizer.detect.ner.features import GAP, NEW_LINE, WINDOW, Encoded, Featurizer, Ints
-from anonymizer.detect.ner.first_reader import FirstReader, abridged, doubtful_words, widened, with_context
+from anonymizer.detect.ner.first_reader import FirstReader, Mask, abridged, doubtful_words, with_context
 
 Floats = NDArray[np.float32]
 
@@ -19,8 +19,6 @@ FIRST_READER = "first.onnx"
 # The back layers re-read a word whose likeliest tag leaves this much doubt, with this many pieces each side.
 DOUBT = 0.1
 NEIGHBOURS = 3
-# How much the first reader's opinion counts beside the transformer's.
-FIRST_SAY = 0.25
 NEAR_MISS = 0.04
 # Next to a found word, this share of the threshold is enough.
 ADJOINING = 0.3
@@ -66,33 +64,37 @@ class NerModel:
 
     def _word_chances(self, encoded: Encoded, threshold: float) -> Floats:
         if self._first is None:
-            return self._read_windows(encoded.rows)
+            return self._read_windows(encoded.rows, encoded.rows[:, GAP] > 0)
         probabilities = self._first.read(encoded.rows)[encoded.first_piece]
         doubtful = doubtful_words(probabilities, threshold)
         if doubtful.any():
-            read, decided = with_context(doubtful), widened(doubtful, 1)
             # Abridging a text of one window would save little.
-            read |= len(encoded.rows) <= WINDOW
-            closer = self._read_windows(abridged(encoded, read))[decided[read]]
-            both = closer ** (1 - FIRST_SAY) * probabilities[decided] ** FIRST_SAY
-            probabilities[decided] = both / both.sum(axis=1, keepdims=True)
+            read = with_context(doubtful) | (len(encoded.rows) <= WINDOW)
+            rows = abridged(encoded, read)
+            asked = rows[:, GAP] > 0
+            asked[asked.copy()] = doubtful[read]
+            probabilities[doubtful] = self._read_windows(rows, asked)
         return probabilities
 
-    def _read_windows(self, rows: Ints) -> Floats:
-        """The chance of each tag for each word."""
+    def _read_windows(self, rows: Ints, asked: Mask) -> Floats:
+        """The chance of each tag for each piece that is asked about."""
         parts = [
-            self.read(rows[w.start : w.end])[w.keep_start - w.start : w.keep_end - w.start]
+            self.read(rows[w.start : w.end], asked[w.start : w.end])[
+                w.keep_start - w.start : w.keep_end - w.start
+            ]
             for w in self._featurizer.windows(rows)
         ]
-        return np.concatenate(parts)[rows[:, GAP] > 0]
+        return np.concatenate(parts)[asked]
 
-    def read(self, rows: Ints) -> Floats:
-        """The chance of each tag for each piece of one window."""
+    def read(self, rows: Ints, asked: Mask | None = None) -> Floats:
+        """The chance of each tag for each piece of one window. Only doubts about `asked` get a second reading."""
         # One window at a time: int8 scales come from the whole input, so a batch would let texts affect each other.
         framed = self._featurizer.framed(rows)
         probabilities, states = self._front.run(None, {"rows": framed[None, :, : self._columns]})
         result: Floats = probabilities[0]
         doubtful = (result.max(axis=1) < 1 - DOUBT) & (framed[:, GAP] > 0)
+        if asked is not None:
+            doubtful[1:-1] &= asked
         if doubtful.any():
             chosen = np.convolve(doubtful, _REACH)[NEIGHBOURS:-NEIGHBOURS] > 0
             chosen[0] = chosen[-1] = True
