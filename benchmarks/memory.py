@@ -103,7 +103,7 @@ INPUTS: dict[str, Callable[[int], str | bytes]] = {
     "docx": word,
     "xlsx": excel,
 }
-LIMITS = {"html": MAX_MARKUP_BYTES, "xml": MAX_MARKUP_BYTES, "docx": MAX_XML_BYTES, "xlsx": MAX_XML_BYTES}
+LIMITS = {"html": MAX_MARKUP_BYTES, "xml": MAX_MARKUP_BYTES, "docx": MAX_MARKUP_BYTES, "xlsx": MAX_XML_BYTES}
 
 
 def peak(kind: str, size: int, program: list[str]) -> float:

@@ -8,6 +8,7 @@ from anonymizer.formats.common.blocks import Blocks
 from anonymizer.formats.common.text import BLOCK
 from anonymizer.formats.markup.values import Values
 from anonymizer.formats.markup.xml_file import read_xml
+from anonymizer.formats.markup.xml_scanner import MAX_MARKUP_BYTES
 from anonymizer.formats.office.package import Package
 from anonymizer.formats.office.package_parts import read_common_parts, scan_embedded
 from anonymizer.formats.office.word_part import WordPart
@@ -20,6 +21,7 @@ _OFFICE_MARKUP = re.compile(
 
 
 def process_package(package: Package, sink: IO[bytes] | None) -> None:
+    package.limit_xml(MAX_MARKUP_BYTES)
     values = Values(package.job, package.embedded, package.segments)
     read_common_parts(package)
     kinds = {link.target: link.kind for link in package.relationships}

@@ -43,13 +43,6 @@ def relationships_part(owner: str) -> str:
     return posixpath.join(folder, "_rels", f"{name}.rels")
 
 
-def _require_little_xml(size: int) -> None:
-    if size > MAX_XML_BYTES:
-        raise InputError(
-            f"unpacks to more XML than the limit of {MAX_XML_BYTES >> 20} MB; split it, or save its tables as CSV"
-        )
-
-
 class Package:
     def __init__(self, archive: Archive, job: Job, *, rewrite: bool) -> None:
         self._archive, self.job = archive, job
@@ -62,13 +55,11 @@ class Package:
             raise InputError("is not a sound Office file; open it and save it again")
         self._xml: dict[str, Xml] = {}
         self._xml_bytes = 0
-        _require_little_xml(
-            sum(member.file_size for member in archive.members if member.filename.endswith(".xml"))
-        )
         self._data: dict[str, bytes] = {}
         self._new_names: dict[str, str] = {}
         self._numbers = itertools.count(1)
         self.removed: set[str] = set()
+        self.limit_xml(MAX_XML_BYTES)
         self._types = types = self.xml(CONTENT_TYPES)
         self._defaults = {
             types.value(e, "Extension").lower(): types.value(e, "ContentType")
@@ -76,6 +67,19 @@ class Package:
         }
         self._overrides = {self._find(types.value(e, "PartName")): e for e in types.root.elements("Override")}
         self.relationships = [link for owner in ["", *self._members] for link in self._read_links(owner)]
+
+    def limit_xml(self, limit: int) -> None:
+        """Refuse at once what the parts' names and sizes show to be too much. The rest is counted as it is opened."""
+        self._most_xml = limit
+        self._require_within_limit(
+            sum(m.file_size for name, m in self._members.items() if name.endswith(".xml"))
+        )
+
+    def _require_within_limit(self, size: int) -> None:
+        if size > self._most_xml:
+            raise InputError(
+                f"unpacks to more XML than the limit of {self._most_xml >> 20} MB; split it, or save its tables as CSV"
+            )
 
     @property
     def names(self) -> list[str]:
@@ -123,7 +127,7 @@ class Package:
         if name not in self._xml:
             data = self.read(name)
             self._xml_bytes += len(data)
-            _require_little_xml(self._xml_bytes)
+            self._require_within_limit(self._xml_bytes)
             try:
                 text, encoding = decode_xml(data)
                 self._xml[name] = Xml(Draft(text, self.segments), encoding)
