@@ -161,7 +161,7 @@ def _decide(frame: "DataFrame", job: Job) -> tuple[dict[str, Column], Any]:
         leaf.path: table.columns.get(leaf.path, leaf.key)
         for name, array in zip(schema.names, sample.columns, strict=True)
         for leaf in leaves(array, range(len(array)), name, name)
-        if not leaf.is_key and leaf.map_keys is None
+        if not leaf.is_key and leaf.places is None
     }
     missing = job.fields.unmatched
     if not any(column.is_subject for column in columns.values()):
