@@ -16,6 +16,7 @@ from anonymizer.formats.records.json_syntax import Node, Piece
 _BUNDLE_START = '{"resourceType":"Bundle"'
 # What a document remembers grows with its identifiers, so one ends after this many characters.
 _LONGEST_DOCUMENT = 20_000_000
+_LONGEST_MAP = 1_000_000  # An object with more small members than fill this holds many people's records.
 
 
 @dataclass(repr=False, eq=False)
@@ -30,6 +31,7 @@ class Container:
     new_keys: set[str] = field(default_factory=set)
     is_dropped: bool = False
     comma: str = ""
+    length: int = 0  # Of its members so far, if it is an object.
 
 
 @dataclass(repr=False)
@@ -134,7 +136,9 @@ class LargeValues:
         self._is_personal |= bool(self._subject) or any(
             segment.label == "PERSON" or segment.label in ID_LABELS for segment in document.segments
         )
-        document.subject, document.continues = self._subject, 0 < self._length < _LONGEST_DOCUMENT
+        part.container.length += len(part.piece.text) * (part.container.before == "{")
+        longest = _LONGEST_MAP if part.container.length > _LONGEST_MAP else _LONGEST_DOCUMENT
+        document.subject, document.continues = self._subject, 0 < self._length < longest
         self._length = self._length * document.continues + len(part.piece.text)
         return document
 

@@ -54,7 +54,7 @@ class Table:
         """Row 0 is a nameless node above the root element and whatever stands around it."""
         names: dict[tuple[Kind, str], int] = {("start", ""): 0}
         self._cells = cells = array("I", (0, length, 0, length, 0, 0))
-        open_rows = []
+        open_rows: list[int] = []
         for token in tokens:
             if token.kind == "end":
                 row = open_rows.pop()
