@@ -69,6 +69,7 @@ class Anonymizer:
         known: Iterable[str] = (),
         allow: Iterable[str] = (),
         locale: str | None = None,
+        language: str | None = None,
         noise: str | None = None,
         epsilon: float | None = None,
         key_file: PathName | None = None,
@@ -93,6 +94,7 @@ class Anonymizer:
             known_values=_strings(known),
             allow_values=_strings(allow),
             locale=locale,
+            language=language,
             noise=None
             if noise is None and epsilon is None
             else NoiseSettings(noise or "tem", epsilon or 0.0),

@@ -83,12 +83,15 @@ class EntryWriter(Observer):
 
     def _start(self) -> None:
         self._locator, self._replacements, self._noised = Locator(), _Lines(), _Lines()
+        self._languages = Counter[str]()
 
     def close(self) -> None:
         self._replacements.file.close()
         self._noised.file.close()
 
     def observe(self, place: Place, handled: Handled) -> None:
+        if not handled.document.of_names:
+            self._languages.update(handled.languages)
         if not self._positions:
             return
         for located in self._locator.locate(place, handled):
@@ -139,6 +142,7 @@ class EntryWriter(Observer):
             "dropped_records": outcome.dropped_records,
             "counts": outcome.counts,
             "events": outcome.events,
+            "languages": self._languages,
             "fields": outcome.fields,
             "columns": list(map(asdict, outcome.columns)),
             "warnings": outcome.warnings,

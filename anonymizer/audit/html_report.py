@@ -110,6 +110,9 @@ def _what_ran(report: dict[str, Any]) -> str:
         "Least score": "; ".join(thresholds),
         "Additions": "; ".join(f"{what} ({count})" for what, count in additions.items() if count),
         "Formats": ", ".join(f"{name} ({count:,})" for name, count in report["formats"].most_common()),
+        "Languages": ", ".join(
+            f"{code} ({_count(length, 'character')})" for code, length in report["languages"].most_common()
+        ),
         "Key": "supplied by the user" if report["manifest"] else "none supplied",
     }
     return _section("What ran", _facts(rows))

@@ -31,6 +31,7 @@ def describe_policy(pipeline: Pipeline) -> dict[str, Any]:
         "threshold": policy.threshold,
         "label_thresholds": {label: r.threshold for label, r in policy.labels.items() if r.threshold},
         "locale": policy.locale,
+        "language": policy.language,
         "actions": {label: policy.action_for(label) for label in sorted(pipeline.detector.labels)},
         "keep_timestamps": policy.keep_timestamps,
         "known_lists": len(policy.known) + bool(policy.known_values),
@@ -76,14 +77,13 @@ class Report(contextlib.ExitStack):
         self._json = [file for path, file in files.items() if kinds[path] == ".json"]
         self._html = [file for path, file in files.items() if kinds[path] != ".json"]
         self._seals, self._entries = hashlib.sha256(), 0
-        self._summary, self._formats = Summary(), Counter[str]()
+        self._summary, self._formats, self._languages = Summary(), Counter[str](), Counter[str]()
         self._header = {
             "schema_version": SCHEMA_VERSION,
             "classification": "internal",
             "notice": NOTICE,
             "tool": {"name": "anonymizer", "version": __version__},
             "created": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-            "models": [model.name for model in pipeline.detector.models],
             "policy": describe_policy(pipeline),
         }
         self._write(json.dumps(self._header, indent=1)[:-2] + ',\n "files": [')
@@ -115,6 +115,7 @@ class Report(contextlib.ExitStack):
         self._summary.add(outcome := head.outcome)
         if outcome.status == "done":
             self._formats[str(outcome.format)] += 1
+            self._languages.update(head.values.get("languages", {}))
         return outcome
 
     def finish(self, summary: Summary) -> None:
@@ -123,7 +124,10 @@ class Report(contextlib.ExitStack):
             return
         own, noise, key = self._summary, self._pipeline.policy.noise, self._key
         stale = [f"stale files in the output folder: {len(summary.stale):,}"] if summary.stale else []
+        readers = self._pipeline.detector.readers
+        models = (model.name for code in self._languages or ["en"] for model in readers.of(code))
         footer = {
+            "models": list(dict.fromkeys(models)),
             "totals": {
                 "done": own.done,
                 "failed": len(own.failed),
@@ -131,6 +135,7 @@ class Report(contextlib.ExitStack):
                 "incomplete": len(own.incomplete),
             },
             "formats": self._formats,
+            "languages": self._languages,
             "counts": own.counts,
             "events": own.events,
             "warnings": list(dict.fromkeys([*summary.warnings, *own.warnings, *stale])),

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -118,6 +119,11 @@ class Gate:
             outcome.fail("nothing to scan; check the command that feeds it")
         for issue in self.tables.end_file(complete=outcome.status == "done") if self.tables else ():
             self.report(issue)
+        if outcome.status == "done" and (unread := findings.unread_languages()):
+            outcome.fail(
+                f"no loaded model reads its language ({', '.join(unread)}); "
+                "correct that with --language, add a --model for it, or --exclude the file"
+            )
         self._add(outcome)
 
     def _add(self, outcome: FileOutcome) -> None:
@@ -214,6 +220,17 @@ class _FileFindings(Observer):
         self._locator = Locator()
         self._member_names: set[str] = set()
         self.has_text = False
+        self._languages = Counter[str]()  # Of the document being read.
+        self._unread: set[str] = set()
+
+    def unread_languages(self) -> list[str]:
+        """Ends the document. Gives the languages, so far, of documents that are mostly beyond the models."""
+        can_read = self._gate.names.pipeline.detector.readers.can_read
+        unread = {code: length for code, length in self._languages.items() if not can_read(code)}
+        if 2 * sum(unread.values()) > self._languages.total():
+            self._unread.update(unread)
+        self._languages.clear()
+        return sorted(self._unread)
 
     def observe_name(self, place: Place, name: str) -> None:
         gate = self._gate
@@ -227,6 +244,9 @@ class _FileFindings(Observer):
         if handled.document.of_names:
             return  # `observe_name` has had them whole, as the manifest lists them.
         gate = self._gate
+        if not handled.document.continues:
+            self.unread_languages()
+        self._languages.update(handled.languages)
         self.has_text = self.has_text or any(result.text.strip() for result in handled)
         for result in self._unexcused(place, handled):
             for finding, line, column in _positions(place, result):

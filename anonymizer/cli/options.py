@@ -70,6 +70,11 @@ _PANELS = {
             list[str],
             "default, none, a folder, a hub id or spacy:NAME. Repeat it for an ensemble.",
         ),
+        "language": _flag(
+            "--language CODE",
+            str,
+            "en, de, es, fr, it, nl or pt. By default, each paragraph or cell has its own.",
+        ),
         "threshold": _flag(
             "--threshold SCORE", float, "From 0 to 1. Lower misses less and hides more harmless words."
         ),

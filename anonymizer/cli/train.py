@@ -169,8 +169,7 @@ def _labels(flag: str, names: list[str] | None) -> tuple[str, ...]:
 
 def _introduce(corpus: "Corpus", new_labels: list[str], settings: "Settings", *, has_locale: bool) -> None:
     from anonymizer.core.labels import ALL_LABELS
-    from anonymizer.detect.language import is_foreign
-    from anonymizer.detect.text import Text
+    from anonymizer.detect.language import language_of
 
     say(f"training on {plural(len(corpus.training), 'document')}, with {len(corpus.held_out):,} held out")
     if own := [label for label in new_labels if label not in ALL_LABELS]:
@@ -180,7 +179,7 @@ def _introduce(corpus: "Corpus", new_labels: list[str], settings: "Settings", *,
             f"note: values of {', '.join(swapped)} are swapped too, so only their shape and context are learnt; "
             "for a category such as sex or kinship, add --real LABEL"
         )
-    if not has_locale and is_foreign(Text(" ".join(d.text[:2000] for d in corpus.training[:20]))):
+    if not has_locale and language_of(d.text[:2000] for d in corpus.training[:20]) != "en":
         say("warning: the documents do not look English, but the surrogates will be; add --locale")
     if settings.private and len(corpus.training) < _FEW_FOR_PRIVACY:
         say(

@@ -3,40 +3,40 @@
 import copy
 import dataclasses
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from anonymizer.core.documents import Document, Handled, HandledSegment, Notice, Segment
+from anonymizer.core.documents import Document, Handled, HandledSegment, Notice, Segment, Stretch, language_at
 from anonymizer.core.errors import AnonymizerError, DetectorError
 from anonymizer.core.labels import ALL_LABELS, KEPT_BY_DEFAULT
 from anonymizer.core.spans import Finding
-from anonymizer.detect import language, presidio
+from anonymizer.detect import presidio
 from anonymizer.detect.attributes import Attributes
 from anonymizer.detect.custom import CustomRecognizer
 from anonymizer.detect.entities import Entities
 from anonymizer.detect.firm import find_firm, is_firm
-from anonymizer.detect.hints import tidy_field_name
 from anonymizer.detect.known import AllowedValues, KnownValues, Owned
 from anonymizer.detect.memory import Memory
 from anonymizer.detect.misread import find_misread
-from anonymizer.detect.models import load_model
-from anonymizer.detect.normalize import View
+from anonymizer.detect.models import Model, Readers
 from anonymizer.detect.record_values import RecordValues
 from anonymizer.detect.refine import refine
 from anonymizer.detect.resolve import coverage, resolve, uncovered
-from anonymizer.detect.rules import NAMES, fallback, rules_for
+from anonymizer.detect.rules import GENERAL, NAMES, Family, fallback, rules_for
+from anonymizer.detect.scan import CACHED_TEXTS, SHORT_TEXT, LanguageChooser, Scan
 from anonymizer.detect.text import Recognizer, Text
-from anonymizer.language import language_for
+from anonymizer.language import ENGLISH, LANGUAGES, language_for
 from anonymizer.policy import Policy
 from anonymizer.policy.settings import check_choice
 
 # Applies to rules and to users' recognizers where the policy sets no threshold.
 DEFAULT_THRESHOLD = 0.25
-_CACHED_LENGTH, _CACHED_TEXTS = 200, 20_000
-# Without the indent, the marks of a quoted mail, or the hyphen that wraps a word.
-_WITHIN_LINE = re.compile(r"[^\s>-](?:[^\r\n]*[^\s\xad‐-])?")
 _ZIP = re.compile(r"\d{5}(?:-\d{4})?")
+UNREAD = (
+    "no loaded model reads the language of some text ({}), so names in it may remain; "
+    "correct the language with --language, add a --model for it, or --exclude the file"
+)
 _CLOCK = re.compile(r"(?<!\d)\d\d?:\d\d:\d\d|t\d\d:\d\d")
 
 
@@ -47,58 +47,13 @@ class DocumentMemory:
     names: Memory = field(default_factory=Memory)
     entities: Entities = field(default_factory=Entities)
     record: RecordValues = field(default_factory=RecordValues)
+    language: str = "en"
 
 
 @dataclass(frozen=True)
 class _Proposal:
     findings: list[Finding]
     near_misses: list[Finding]
-    foreign: bool = False
-
-
-class _Scan:
-    """A segment, read with its context."""
-
-    def __init__(self, segment: Segment, subject: str | None) -> None:
-        self.segment = segment
-        hint = segment.hint if len(segment.text) <= _CACHED_LENGTH and not segment.label else None
-        before = segment.before or (f"{tidy_field_name(hint)}: " if hint else "")
-        self.shift = len(before)
-        self.view = View(before + segment.text + segment.after)
-        self.text = Text(self.view.text, subject)
-        self.has_hint = bool(before) and not segment.before
-
-    def placed(self, findings: Iterable[Finding]) -> Iterator[tuple[Finding, Finding]]:
-        """Pair each finding in the view with its place in the segment. Those in the context fall away."""
-        segment, previous_end = self.segment, 0
-        for finding in findings:
-            start, end = self.view.original_span(finding.start, finding.end)
-            start, end = max(previous_end, start - self.shift), end - self.shift
-            if start < end and start < len(segment.text):
-                previous_end = end
-                yield (
-                    finding,
-                    finding if (start, end) == (finding.start, finding.end) else finding.at(start, end),
-                )
-
-    def lines(self, finding: Finding) -> list[tuple[int, int]]:
-        """A wrapped value is hidden line by line, so that no replacement removes a line end."""
-        text = self.segment.text
-        if finding.end > len(text):
-            text += self.segment.after
-        if "\n" not in text[finding.start : finding.end]:
-            return [(finding.start, finding.end)]
-        return [part.span() for part in _WITHIN_LINE.finditer(text, finding.start, finding.end)]
-
-    def result(self, findings: list[Finding], near_misses: list[Finding]) -> HandledSegment:
-        """`findings` are placed already, and `near_misses` are still in the view."""
-        result = HandledSegment(self.segment, tuple(findings)).reaching(findings[-1].end if findings else 0)
-        if not near_misses:
-            return result
-        self.segment = result.segment
-        hidden = coverage(len(result.text), ((f.start, f.end) for f in findings))
-        misses = (miss for _, miss in self.placed(near_misses) if hidden.find(1, miss.start, miss.end) < 0)
-        return result._replace(near_misses=tuple(misses))
 
 
 class Detector:
@@ -106,7 +61,7 @@ class Detector:
         self, policy: Policy, presidio_recognizers: Sequence[Any] = (), owned: Sequence[Owned] = ()
     ) -> None:
         self._policy = policy
-        self.models = [load_model(name) for name in policy.models if name != "none"]
+        self.readers = Readers(policy)
         self.warnings: list[str] = []
         own = [presidio.PresidioRecognizer(recognizer) for recognizer in presidio_recognizers]
         own += [recognizer for path in policy.recognizers for recognizer in presidio.load_recognizers(path)]
@@ -130,7 +85,8 @@ class Detector:
         self._tag = re.compile(
             rf"\[(?:{'|'.join(sorted(self.labels))})(?:_enc1_[0-9a-z]++|_[0-9a-z]{{1,16}})?\]"
         )
-        self._cache: dict[tuple[str, str | None, bool], _Proposal] = {}
+        self._cache: dict[tuple[str, str | None, bool, tuple[Stretch, ...]], _Proposal] = {}
+        self._chooser = LanguageChooser(policy.language)
 
     def matching(self, subject_of: Callable[[str], str]) -> "Detector":
         """A copy whose rosters know each person by any of their ids."""
@@ -138,6 +94,14 @@ class Detector:
         detector._others = [o.matching(subject_of) if isinstance(o, KnownValues) else o for o in self._others]
         detector._cache = {}
         return detector
+
+    @property
+    def models(self) -> list[Model]:
+        return self.readers.models
+
+    @models.setter
+    def models(self, models: list[Model]) -> None:
+        self.readers.models = models
 
     def allows(self, value: str) -> bool:
         whole = Finding(0, len(value), "ID", 1.0, "")
@@ -161,10 +125,11 @@ class Detector:
 
     def _scan(self, document: Document, memory: DocumentMemory) -> Handled:
         scans = [
-            _Scan(segment, document.subject)
+            Scan(segment, document.subject)
             for segment in document.segments
             if segment.scan and segment.text.strip()
         ]
+        memory.language = self._chooser.choose(scans, memory.language)
         proposals = [self._labelled(scan) if scan.segment.label else self._cached(scan) for scan in scans]
         for scan, proposal in zip(scans, proposals, strict=True):
             memory.names.learn(
@@ -192,55 +157,67 @@ class Detector:
         for scan, proposal in zip(scans, proposals, strict=True):
             if (segment := scan.segment) in found or proposal.near_misses:
                 results[segment] = scan.result(found.get(segment, []), proposal.near_misses)
-        is_foreign = any(proposal.foreign for proposal in proposals)
-        return Handled(document, results, (Notice(language.WARNING),) * is_foreign)
+            if scan.stretches:
+                results[segment] = results[segment]._replace(languages=scan.placed_stretches())
+        handled = Handled(document, results)
+        if not any(scan.stretches for scan in scans) and self.readers.can_read("en"):
+            return handled
+        unread = (code for code in handled.languages if not self.readers.can_read(code))
+        return Handled(document, results, tuple(Notice(UNREAD.format(code)) for code in unread))
 
-    def _labelled(self, scan: _Scan) -> _Proposal:
+    def _labelled(self, scan: Scan) -> _Proposal:
         text = scan.text.text
         start, end = len(text) - len(text[scan.shift :].lstrip()), len(text.rstrip())
         findings = [Finding(start, end, str(scan.segment.label), 1.0, "field")] if start < end else []
         # A field's own action applies even to a label that the policy keeps elsewhere.
         return _Proposal(self._wanted(scan.text, findings, forced=bool(scan.segment.action)), [])
 
-    def _cached(self, scan: _Scan) -> _Proposal:
+    def _cached(self, scan: Scan) -> _Proposal:
         text, coded = scan.text, scan.segment.coded
         propose = self._propose_firm if coded else self._propose
-        if len(text.text) > _CACHED_LENGTH:
-            return propose(text)
-        key = text.text, text.subject if self._is_by_subject else None, coded
+        if len(text.text) > SHORT_TEXT:
+            return propose(scan)
+        key = text.text, text.subject if self._is_by_subject else None, coded, scan.stretches
         if key not in self._cache:
-            if len(self._cache) >= _CACHED_TEXTS:
+            if len(self._cache) >= CACHED_TEXTS:
                 self._cache.clear()
-            self._cache[key] = propose(text)
+            self._cache[key] = propose(scan)
         return self._cache[key]
 
-    def _propose_firm(self, text: Text) -> _Proposal:
+    def _propose_firm(self, scan: Scan) -> _Proposal:
+        text = scan.text
         findings = [*find_firm(text), *(f for recognizer in self._others for f in recognizer.find(text))]
         sure = (f for f in findings if self._is_sure(f, DEFAULT_THRESHOLD))
         return _Proposal(self._wanted(text, [f for f in sure if f.label not in ("YEAR", "AGE_UNDER_90")]), [])
 
-    def _propose(self, text: Text) -> _Proposal:
-        policy = self._policy
-        rules = (*rules_for(text.language), *presidio.RULES)
-        findings = [finding for rule in rules if text.hits(rule.trigger) for finding in rule.find(text)]
-        findings = [f for f in (*findings, *find_misread(text)) if self._is_sure(f, DEFAULT_THRESHOLD)]
+    def _propose(self, scan: Scan) -> _Proposal:
+        text, policy = scan.text, self._policy
+        stretches = scan.stretches or (Stretch(0, len(text.text), "en"),)
+        readings = {code: text.read_as(LANGUAGES.get(code, ENGLISH)) for _, _, code in stretches}
+        findings = [
+            f
+            for f in [*_ruled(readings, stretches), *find_misread(text)]
+            if self._is_sure(f, DEFAULT_THRESHOLD)
+        ]
         ruled = coverage(len(text.text), ((f.start, f.end) for f in findings))
         near_misses = []
-        for model in self.models:
-            lowest = min(
-                [policy.threshold or model.threshold, *(r.threshold or 1 for r in policy.labels.values())]
-            )
-            proposed = model.find(text.text, lowest)
-            near_misses += [f for f in proposed if not self._is_sure(f, model.threshold)]
-            read = text.read_as(language_for(model.language)) if model.language else text
-            findings += refine(read, (f for f in proposed if self._is_sure(f, model.threshold)), ruled)
-        for recognizer in self._others if self.models else (*rules_for(text.language, NAMES), *self._others):
-            findings += (
-                finding for finding in recognizer.find(text) if self._is_sure(finding, DEFAULT_THRESHOLD)
-            )
+        for start, end, code in stretches:
+            for model in self.readers.of(code):
+                lowest = min(
+                    [policy.threshold or model.threshold, *(r.threshold or 1 for r in policy.labels.values())]
+                )
+                proposed = model.find(text.text[start:end], lowest)
+                proposed = [f.at(f.start + start, f.end + start) for f in proposed] if start else proposed
+                near_misses += [f for f in proposed if not self._is_sure(f, model.threshold)]
+                read = (
+                    readings[code].read_as(language_for(model.language)) if model.language else readings[code]
+                )
+                findings += refine(read, (f for f in proposed if self._is_sure(f, model.threshold)), ruled)
+        named = [] if self.models else _ruled(readings, stretches, NAMES)
+        others = (finding for recognizer in self._others for finding in recognizer.find(text))
+        findings += (finding for finding in (*named, *others) if self._is_sure(finding, DEFAULT_THRESHOLD))
         findings += self._left_over(text, findings)
-        foreign = policy.models == ("default",) and language.is_foreign(text)
-        return _Proposal(self._wanted(text, findings), sorted(near_misses, key=lambda f: f.start), foreign)
+        return _Proposal(self._wanted(text, findings), sorted(near_misses, key=lambda f: f.start))
 
     def _left_over(self, text: Text, findings: list[Finding]) -> list[Finding]:
         likely = [
@@ -273,7 +250,7 @@ class Detector:
             ]
         return findings
 
-    def _settled(self, scan: _Scan, proposal: _Proposal, memory: DocumentMemory) -> list[Finding]:
+    def _settled(self, scan: Scan, proposal: _Proposal, memory: DocumentMemory) -> list[Finding]:
         text = scan.text
         if scan.segment.label and proposal.findings:
             return proposal.findings
@@ -287,6 +264,18 @@ class Detector:
         suspected = {miss.start for miss in proposal.near_misses} if self.models else None
         recalled = self._wanted(text, list(memory.names.recall(text, covered, suspected)))
         return _join_name_parts(text, resolve(text.text, findings + recalled))
+
+
+def _ruled(
+    readings: Mapping[str, Text], stretches: Sequence[Stretch], families: tuple[Family, ...] = GENERAL
+) -> list[Finding]:
+    """Each language's rules read the whole text, since a value may run on into the next stretch."""
+    findings: list[Finding] = []
+    for code, text in readings.items():
+        rules = (*rules_for(text.language, families), *(presidio.RULES if families is GENERAL else ()))
+        found = (finding for rule in rules if text.hits(rule.trigger) for finding in rule.find(text))
+        findings += (f for f in found if len(readings) == 1 or language_at(stretches, f.start) == code)
+    return findings
 
 
 def _is_timestamp(text: Text, finding: Finding) -> bool:

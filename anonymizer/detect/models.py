@@ -9,6 +9,8 @@ from typing import Protocol
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.spans import Finding
 from anonymizer.detect.ner.lexicon import BUNDLED_MODEL
+from anonymizer.language.evidence import BUNDLED, WRITTEN_IN
+from anonymizer.policy import Policy
 
 
 class Model(Protocol):
@@ -50,3 +52,26 @@ def load_model(name: str) -> Model:
     raise AnonymizerError(
         "--model: no such model; give default, none, a model folder, owner/name, or spacy:NAME"
     )
+
+
+class Readers:
+    """The models of a policy, and which of them read which language."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.models = [load_model(name) for name in policy.models if name != "none"]
+        self._default = _bundled() if "default" in policy.models else None
+        self._settled = policy.language is not None
+        if self.models == [self._default] and policy.language not in (None, *BUNDLED):
+            raise AnonymizerError(
+                f"--language: the bundled models read {', '.join(BUNDLED)}; for another, add --model"
+            )
+
+    def of(self, language: str) -> list[Model]:
+        return self.models
+
+    def can_read(self, language: str) -> bool:
+        """Whoever names the language, or goes without a model, has decided. So has a model that names none."""
+        if self._settled or not self.models or (self._default and language == "en"):
+            return True
+        codes = ("", language, *WRITTEN_IN.get(language, "").split())
+        return any(model.language in codes for model in self.models)

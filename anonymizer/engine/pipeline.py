@@ -126,6 +126,10 @@ class Pipeline:
         handled = self.replacer.replace(self._detect(document, state), state.numbering)
         if self._noise is None:
             return handled
+        prose = (result for result in handled if result.segment.prose and result.segment.scan)
+        self._noise.check_languages(
+            {stretch.language for result in prose if not result.segment.label for stretch in result.languages}
+        )
         results, total = dict(handled.results), 0
         for segment in document.segments:
             if segment.prose and segment.scan:

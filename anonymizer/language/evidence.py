@@ -23,6 +23,17 @@ SCRIPTS = {
     "ko": "\uac00-\ud7af",
     "und": "\u0700-\u074f\u0780-\u08ff\u0980-\u0dff\u0e80-\u109f\u1200-\u18af",
 }
+# The languages that a code of ours may stand for.
+WRITTEN_IN = {
+    "und-Cyrl": "be bg kk ky mk mn ru sr tt uk",
+    "und-Arab": "ar fa ps ur",
+    "und-Deva": "hi mr ne sa",
+    "und": "am bn bo gu km kn lo ml my pa si ta te ti",
+    "sh": "bs hr sr",
+    "nb": "nn no",
+    "id": "ms",
+    "fil": "tl",
+}
 OTHER_SCRIPT = re.compile(f"[{''.join(SCRIPTS.values())}]{{2}}")
 _SCRIPT_RUN = re.compile("|".join(f"([{letters}]{{2,}})" for letters in SCRIPTS.values()))
 _SCRIPT_CODES = tuple(SCRIPTS)

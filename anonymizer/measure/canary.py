@@ -12,7 +12,7 @@ from pathlib import Path
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.labels import NAME_LABELS
 from anonymizer.core.spans import Finding
-from anonymizer.detect.language_choice import language_of
+from anonymizer.detect.language import language_of
 from anonymizer.detect.resolve import coverage
 from anonymizer.engine.outcome import Summary
 from anonymizer.engine.pipeline import Pipeline
@@ -72,7 +72,7 @@ class _Planter:
 
     def _inventor(self, passage: Passage) -> Inventor:
         """Plants speak the language of their passage, or they would be read by another model than its own words."""
-        return self._inventors(language_of([passage.text]))
+        return self._inventors(self._pipeline.policy.language or language_of([passage.text]))
 
     def harmless(self, passages: list[Passage]) -> list[tuple[Passage, str]]:
         """Each harmless sentence once, with a passage in its language."""

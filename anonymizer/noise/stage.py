@@ -1,15 +1,20 @@
 """The noise stage of the pipeline: text between replacements in, randomized text out."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
+from anonymizer.core.errors import InputError
+from anonymizer.language.evidence import markers
 from anonymizer.noise import layout, randomness
 from anonymizer.noise.arrays import Indices
 from anonymizer.noise.mechanisms import build_mechanism
 from anonymizer.noise.vocabulary import Vocabulary
 from anonymizer.noise.words import STOP_WORDS, normalize, normalized_words, split
 from anonymizer.policy.noise import NoiseSettings
+
+_COMMONEST = 500
 
 
 class Noise:
@@ -24,6 +29,19 @@ class Noise:
         self.settings = settings
         self.mechanism = build_mechanism(settings, vocabulary)
         self.vocabulary = self.mechanism.vocabulary
+
+    def check_languages(self, languages: set[str]) -> None:
+        """English vectors know no word of another language, and would put an English one in the place of each."""
+        if (others := languages - {"en"}) and self._is_english:
+            raise InputError(
+                f"holds text in another language ({', '.join(sorted(others))}), which the English vectors of --noise "
+                "would turn into English words; give --vectors for it, or --language en if it is English"
+            )
+
+    @cached_property
+    def _is_english(self) -> bool:
+        commonest = self.vocabulary.words[:_COMMONEST]
+        return len(STOP_WORDS.intersection(commonest)) > len(markers().intersection(commonest))
 
     def rewrite(self, stretches: Sequence[str]) -> tuple[list[str], int]:
         """Rewrites the pieces of one segment that lie between its replacements.

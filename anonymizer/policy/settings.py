@@ -37,6 +37,15 @@ def _check_share(what: str, value: float | None) -> None:
         raise AnonymizerError(f"{what} must be above 0 and at most 1")
 
 
+def _language_code(given: str) -> str | None:
+    """People also write DE, de-AT and pt_BR."""
+    if given.lower() == "auto":
+        return None
+    if not (code := re.fullmatch(r"([a-z]{2,3})(?:[-_][a-z\d]{2,4})?", given.lower())):
+        raise AnonymizerError("--language takes a code such as en, de, es, fr, it, nl or pt, or auto")
+    return code[1]
+
+
 def _check_label(label: str | None) -> None:
     if label is not None and not LABEL_NAME.fullmatch(label):
         raise AnonymizerError("a label is written in capitals, digits and underscores, such as BADGE_NUMBER")
@@ -156,8 +165,11 @@ class Policy:
     index: Path | None = None
     keep_person: Path | None = None
     keep_postcodes: bool = False
+    language: str | None = None  # None chooses it for each stretch of text.
 
     def __post_init__(self) -> None:
+        if self.language is not None:
+            object.__setattr__(self, "language", _language_code(self.language))
         if len(self.subject_fields) < 2:
             object.__setattr__(self, "subject_field", next(iter(self.subject_fields), None))
         check_choice("dates_without_subject", self.dates_without_subject, ("shift", "tag", "error"))

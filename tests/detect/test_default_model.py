@@ -61,21 +61,6 @@ def test_a_name_is_found_wherever_the_windows_are_cut():
         assert "Henrietta Okonkwo" in [text[finding.start : finding.end] for finding in TOOL.detect(text)]
 
 
-@pytest.mark.parametrize(
-    ("text", "flags", "warns"),
-    [
-        ("La paciente fue ingresada por una fiebre que no cede con el tratamiento.", (), True),
-        ("Пациентка поступила с высокой температурой и кашлем.", (), True),
-        ("La paciente fue ingresada por una fiebre que no cede.", ("--model", "none"), False),
-        ("The patient from Los Angeles was seen with de Quervain's and el train.", (), False),
-    ],
-)
-def test_other_languages_get_a_warning(cli, tmp_path, text, flags, warns):
-    result = cli("run", *flags, "--report", "audit.json", stdin=text)
-    assert ("not English" in result.stderr) == warns
-    assert ("not English" in (tmp_path / "audit.json").read_text()) == warns
-
-
 @pytest.mark.parametrize("heading", ["MRN", "NPI"])
 def test_a_lone_heading_is_no_name(heading):
     assert TOOL.detect(heading) == []
