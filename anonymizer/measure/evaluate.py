@@ -8,10 +8,12 @@ from dataclasses import dataclass, field, replace
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.labels import ID_LABELS
 from anonymizer.core.spans import Finding
+from anonymizer.detect.language import language_of
 from anonymizer.detect.resolve import coverage
 from anonymizer.engine.pipeline import Pipeline
+from anonymizer.language.cues import Words
 from anonymizer.measure.gold import GoldDocument, GoldSpan
-from anonymizer.measure.mentions import GENERIC, WORD, all_hidden, findings_in, telling_words
+from anonymizer.measure.mentions import WORD, all_hidden, findings_in, generic_words, telling_words
 from anonymizer.measure.shares import Estimate, Share
 
 _NUMBER_OR_LINK = re.compile(r"[\d@]|://|www\.|\.(?:com|net|org)\b")
@@ -58,13 +60,14 @@ class Evaluation:
         required = [span for span in document.spans if not span.optional]
         needed = coverage(len(text), ((span.start, span.end) for span in required))
         allowed = coverage(len(text), ((span.start, span.end) for span in document.spans))
-        hidden_words = _hidden_words(text, judged, needed, allowed)
+        code = language_of([text])
+        hidden_words = _hidden_words(text, judged, needed, allowed, generic_words(code))
         if document.judge != "none":
             wrong = sum(not right for _, right in hidden_words)
             self.damage.add_document(wrong, len(WORD.findall(text)))
             self.documents_damaged += wrong > 0
         for measure, trials in (
-            ("recall", self._mentions(document, required, findings)),
+            ("recall", self._mentions(document, required, findings, code)),
             ("precision", hidden_words),
             ("exact", _exact_spans(document, findings, judged, needed, allowed)),
         ):
@@ -73,11 +76,13 @@ class Evaluation:
             for label, count in Counter(label for label, _ in trials).items():
                 getattr(self.by_label[label], measure).add_document(hits[label], count)
 
-    def _mentions(self, document: GoldDocument, spans: list[GoldSpan], findings: Sequence[Finding]) -> Trials:
+    def _mentions(
+        self, document: GoldDocument, spans: list[GoldSpan], findings: Sequence[Finding], code: str
+    ) -> Trials:
         hidden = coverage(len(document.text), ((f.start, f.end) for f in findings))
         trials = []
         for span in spans:
-            if telling := telling_words(document.text, span.start, span.end, span.label):
+            if telling := telling_words(document.text, span.start, span.end, span.label, code):
                 trials.append((span.label, caught := all_hidden(hidden, telling)))
                 if not caught:
                     self.misses.append(Miss(document, span, _touches(hidden, span.start, span.end)))
@@ -94,14 +99,16 @@ def _is_judged(value: str, judge: str) -> bool:
     return not (_NUMBER_OR_LINK.search(value) and (len(value) <= _LONGEST_NUMBER or len(value.split()) == 1))
 
 
-def _hidden_words(text: str, findings: list[Finding], needed: bytearray, allowed: bytearray) -> Trials:
+def _hidden_words(
+    text: str, findings: list[Finding], needed: bytearray, allowed: bytearray, generic: Words
+) -> Trials:
     trials, index = [], 0
     for word in WORD.finditer(text):
         while index < len(findings) and findings[index].end <= word.start():
             index += 1
         if index == len(findings):
             break
-        if findings[index].start < word.end() and word[0].lower() not in GENERIC:
+        if findings[index].start < word.end() and word[0].lower() not in generic:
             right = _touches(needed, *word.span())
             if right or not _touches(allowed, *word.span()):
                 trials.append((findings[index].label, right))

@@ -1,11 +1,14 @@
 """When a mention counts as hidden. `evaluate` and `canary` share this, so their figures can be compared."""
 
 import re
+from functools import cache
 
 from anonymizer.core.spans import Finding
 from anonymizer.engine.pipeline import Pipeline
 from anonymizer.engine.texts import handle_text
-from anonymizer.language.cues import words
+from anonymizer.language import LANGUAGES, language_for
+from anonymizer.language.calendars import CALENDARS
+from anonymizer.language.cues import Words, words
 
 WORD = re.compile(r"[^\W_]+")
 _YEAR = re.compile(r"1\d{3}|20\d\d")
@@ -24,17 +27,27 @@ _PREFIXES = words("http https id mrn no www")
 GENERIC = _TITLES | _AFTER_NAMES | _LINKING | _KINDS_OF_BODY | _ADDRESS_PARTS | _TIMES | _PREFIXES
 
 
-def telling_words(text: str, start: int, end: int, label: str) -> list[tuple[int, int]]:
+@cache
+def generic_words(code: str) -> Words:
+    if code == "en" or not (language := LANGUAGES.get(code)):
+        return GENERIC
+    bodies = language.institutions | language.legal_forms
+    weekdays = words(CALENDARS[code][2].lower())
+    return GENERIC | language.titles | language.particles | bodies | language.roads | weekdays
+
+
+def telling_words(text: str, start: int, end: int, label: str, code: str = "en") -> list[tuple[int, int]]:
     """The words of a mention that must all be hidden. "Dr", a possessive and a date's year may stay."""
     found = list(WORD.finditer(text, start, end))
     if label == "PERSON":
-        first = next((n for n, word in enumerate(found) if word[0].lower() not in _TITLES), len(found))
+        titles = _TITLES if code == "en" else _TITLES | language_for(code).titles
+        first = next((n for n, word in enumerate(found) if word[0].lower() not in titles), len(found))
         return [
             word.span()
             for word in found[first:]
             if word[0].lower() not in _AFTER_NAMES and not text.endswith(("'s", "’s"), 0, word.end())
         ]
-    telling = [word for word in found if word[0].lower() not in GENERIC]
+    telling = [word for word in found if word[0].lower() not in generic_words(code)]
     if label == "DATE_TIME":
         return [word.span() for word in telling if not _YEAR.fullmatch(word[0])]
     return [word.span() for word in telling or found]

@@ -1,9 +1,11 @@
 import json
+import random
 
 import pytest
 
 from anonymizer import Anonymizer
 from anonymizer.detect.language import choose, language_of
+from anonymizer.measure.canary_values import Inventor
 
 SENTENCES = {
     "en": "We have not heard from the supplier since the last delivery.",
@@ -108,3 +110,18 @@ def test_english_noise_refuses_another_language(cli):
     result = cli(*noise, stdin=SENTENCES["es"])
     assert result.status == 2 and "--vectors" in result.stderr and not result.stdout
     assert cli(*noise, "--language", "en", stdin=SENTENCES["es"]).status == 0
+
+
+def test_a_short_cell_follows_its_column(cli, tmp_path):
+    cells = [SENTENCES["de"], "Die Ware ist noch nicht angekommen.", "Storno"]
+    (tmp_path / "in.csv").write_text("note\n" + "\n".join(cells) + "\n")
+    report = report_of(cli, tmp_path, "in.csv", "-o", "out.csv", "--model", "none")
+    assert report["languages"]["de"] == len("".join(cells))
+
+
+@pytest.mark.parametrize("code", ["de", "es", "fr", "it", "nl", "pt"])
+def test_canaries_are_written_in_the_language(code):
+    own, english = (Inventor(random.Random(0), language) for language in (code, "en"))
+    for label in english.weights:
+        assert own.wording(label).count("{}") == 1 and "{" not in own.value(label)
+    assert language_of(own.wording(label) for label in english.weights) == language_of(own.harmless) == code

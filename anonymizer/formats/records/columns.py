@@ -17,6 +17,7 @@ from anonymizer.core.documents import Document, Handled, Segment
 from anonymizer.core.errors import InputError
 from anonymizer.core.whose import PERSON
 from anonymizer.detect.hints import speaks_of_birth
+from anonymizer.detect.language import column_language
 from anonymizer.formats.common.fields import NO_RULE, UNUSED_RULE, FieldRules, field_matches
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.records import shapes
@@ -73,11 +74,12 @@ class Column:
     dropped: bool = False
     is_subject: bool = False
     scan_harmless: bool = False
+    language: str | None = None
     holds: str = TEXT
 
     def segment(self, text: str, record: int | None, line: int = 1, column: int = 1) -> Segment:
         segment = Segment(text, record, self.field, self.hint, action=self.action, line=line, column=column)
-        value = text.strip()
+        segment.language, value = self.language, text.strip()
         if self.read is None or not value:
             segment.scan = False
             return segment
@@ -146,6 +148,8 @@ class Columns:
                 found = found if holds == found.holds else judged_as(holds, key, cells, policy, _BY_POLICY)
                 found = found._replace(reason=_BY_POLICY)
             self._decide(field, with_date_order(key, cells) if found.label == "DATE_TIME" else key, found)
+            if len(cells) > 1 and (column := self._decided[field]).read and not column.label:
+                column.language = column_language(cells)
         return self._decided[field]
 
     def fixed(
