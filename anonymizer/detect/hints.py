@@ -8,6 +8,7 @@ from typing import NamedTuple
 from anonymizer.language import LANGUAGES
 from anonymizer.language.base import CATEGORY, QUANTITY
 from anonymizer.language.english import fields
+from anonymizer.language.other_fields import OTHER_FIELDS
 
 
 class Meaning(NamedTuple):
@@ -55,7 +56,7 @@ def _patterns() -> list[tuple[re.Pattern[str], Meaning]]:
     return [
         (re.compile(rf"(?:{pattern})(?:e?s)?(?: \d{{1,2}})?"), Meaning(kind, sure))
         for sure in (True, False)
-        for language in LANGUAGES.values()
+        for language in (*LANGUAGES.values(), OTHER_FIELDS)
         for kind, pattern in (language.sure_fields if sure else language.likely_fields).items()
     ]
 

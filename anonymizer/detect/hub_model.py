@@ -12,6 +12,7 @@ from anonymizer.core.extras import require
 from anonymizer.core.labels import canonical_label
 from anonymizer.core.spans import Finding
 from anonymizer.detect.ner.model import Floats, open_session
+from anonymizer.detect.text import UNSPACED_LETTER
 
 _WINDOW, _OVERLAP = 256, 32
 _TOKENIZER_FILES = [
@@ -61,6 +62,11 @@ def _runner(folder: Path, transformers: Any) -> Callable[[dict[str, Any]], Float
     raise AnonymizerError(
         "--model: found no safetensors or ONNX weights; pickled weights can run code, so convert them"
     )
+
+
+def _is_spaced(letter: str) -> bool:
+    """In a script without spaces, a run of letters is a clause and not a word."""
+    return letter.isalnum() and not UNSPACED_LETTER.match(letter)
 
 
 class HubModel:
@@ -123,9 +129,9 @@ class HubModel:
             if row.sum() < threshold or start == end or (findings and end <= findings[-1].end):
                 continue
             # A piece of a word stands for the whole word.
-            while text[start].isalnum() and text[max(0, start - 1) : start].isalnum():
+            while _is_spaced(text[start]) and _is_spaced(text[max(0, start - 1) : start]):
                 start -= 1
-            while text[end - 1].isalnum() and text[end : end + 1].isalnum():
+            while _is_spaced(text[end - 1]) and _is_spaced(text[end : end + 1]):
                 end += 1
             tag = int(row.argmax())
             label, last = self._tag_labels[tag], findings[-1] if findings else None

@@ -12,6 +12,10 @@ from anonymizer.language.base import Passage
 
 LETTERS = re.compile(r"[^\W\d_]+")
 WORD = re.compile(r"[^\W_]+")
+# Thai, Japanese, Chinese and Korean set no space between a word and a number or address.
+UNSPACED = r"\u0e01-\u0e5b\u3005\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af"
+UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
+_TOUCHING = re.compile(rf"[{UNSPACED}](?:(?=[A-Za-z0-9+(])|(?<=[A-Za-z0-9].))")
 
 # Either lower-case words, or a pattern to search the lower-cased text for.
 Trigger = frozenset[str] | re.Pattern[str]
@@ -29,6 +33,16 @@ class Text(Passage):
 
     def read_as(self, language: Language) -> "Text":
         return self if language is self.language else Text(self.text, self.subject, language)
+
+    @property
+    def set_apart(self) -> "Text":
+        """With a bar for each unspaced letter that touches a Latin one or a digit, so that patterns see an edge."""
+        return self if self.text.isascii() else self._with_bars or self
+
+    @cached_property
+    def _with_bars(self) -> "Text | None":
+        barred, count = _TOUCHING.subn("|", self.text)
+        return Text(barred, self.subject, self.language) if count else None
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
@@ -63,8 +77,8 @@ class Text(Passage):
         found = self._hits.get(trigger)
         if found is None:
             if isinstance(trigger, frozenset):
-                present = trigger & self.vocabulary
-                found = sorted(self.occurrences(present)) if present else []
+                present = trigger & self.set_apart.vocabulary
+                found = sorted(self.set_apart.occurrences(present)) if present else []
             else:
                 found = [match.span() for match in trigger.finditer(self.lower)]
             self._hits[trigger] = found

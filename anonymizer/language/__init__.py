@@ -1,11 +1,19 @@
 """What is known of each language: word lists, cues, months and filters."""
 
 from anonymizer.language.base import Language
+from anonymizer.language.dutch import DUTCH
 from anonymizer.language.english import ENGLISH
+from anonymizer.language.french import FRENCH
+from anonymizer.language.german import GERMAN
+from anonymizer.language.italian import ITALIAN
+from anonymizer.language.portuguese import PORTUGUESE
+from anonymizer.language.spanish import SPANISH
 
 __all__ = ["ENGLISH", "LANGUAGES", "Language", "language_for"]
 
-LANGUAGES = {language.code: language for language in (ENGLISH,)}
+LANGUAGES = {
+    language.code: language for language in (ENGLISH, GERMAN, SPANISH, FRENCH, ITALIAN, DUTCH, PORTUGUESE)
+}
 
 
 def language_for(code: str) -> Language:

@@ -55,6 +55,7 @@ class Filter:
 @dataclass(frozen=True, eq=False, repr=False)
 class Language:
     code: str
+    locale: str = ""  # That of its surrogates, with --locale auto.
     filters: tuple[Filter, ...] = ()
     common_words: Words = _NO_WORDS
     # Files of data/lists, under REGION, NRP, PROFESSION and DRUG.
@@ -78,8 +79,11 @@ class Language:
     roads: Words = _NO_WORDS
     not_in_road_names: Words = _NO_WORDS
     flats: Words = _NO_WORDS
+    street: Cue = _NO_CUE  # As written, where it is not "12 High Street".
     post_box: Cue = _NO_CUE
     postcode: Cue = _NO_CUE
+    postcode_before_town: Cue = _NO_CUE  # As written.
+    postcode_alone: Cue = _NO_CUE  # As written. Nothing else has its shape.
     districts: Words = _NO_WORDS
     state_codes: Words = _NO_WORDS  # As written. A five-digit postcode follows them.
     province_codes: Words = _NO_WORDS
@@ -90,6 +94,8 @@ class Language:
     wordlike_months: Cue = _NO_CUE  # As written.
     ordinal_ending: Cue = _NO_CUE
     spelled_days: Cue = _NO_CUE
+    spelled_years: Cue = _NO_CUE
+    dotted_dates: bool = False  # "3.5." is a day and a month.
     before_day: Cue = _NO_CUE
     before_month: Cue = _NO_CUE
     before_year: Cue = _NO_CUE
@@ -115,6 +121,7 @@ class Language:
     spoken_at: Cue = _NO_CUE
     spoken_dot: Cue = _NO_CUE
     phone: Cue = _NO_CUE
+    local_phone: Cue = _NO_CUE  # A shape that needs no cue.
     extension: Cue = _NO_CUE
     number_words: Cue = _NO_CUE  # "No.", which makes a weak cue strong.
     linking_verbs: Cue = _NO_CUE

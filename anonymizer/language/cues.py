@@ -23,9 +23,13 @@ def bundled_list(name: str) -> tuple[str, ...]:
 
 
 class Cue:
-    """A pattern, which formats as a group. A rule tries it only near its `trigger` words. Empty, it never fits."""
+    """A pattern, which formats as a group. Empty, it never fits.
 
-    def __init__(self, pattern: str = "", trigger: str = "") -> None:
+    A rule tries it only near its `trigger` words or, where those are the ends of compounds, near `search`.
+    """
+
+    def __init__(self, pattern: str = "", trigger: str = "", *, search: str = "") -> None:
+        self.search = re.compile(search) if search else None
         self._pattern, self.trigger = pattern, words(trigger)
 
     def __bool__(self) -> bool:

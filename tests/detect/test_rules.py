@@ -16,6 +16,10 @@ ALL_RULES = {
 
 # Rule -> texts. One without «» is a near miss, which the rule must leave alone.
 EVIDENCE = {
+    "national-number": ["was «756.1234.5678.97»", "as «12.345.678-Z» or 12.345.678-A", "sold 111222333"],
+    "national-number-named": ["her CPF is «123 456 789 00»", "DNI: «1234567-b».", "see RFC 123456"],
+    "fiscal-code": ["«rssmra85t10a562s»", "«RSSMRA85T10A56NH»", "transportsmanual"],
+    "number-in-unspaced-text": ["工号是«20458817»的员工", "合计12500000元", "lot 20458817"],
     "email": ["to «o'neil+x@ward.hospital.local».", "<«zoë@bücher.de»>", "install left-pad@1.3.0"],
     "email-spelled": [
         "mail «tkovac [at] example [dot] org» today",

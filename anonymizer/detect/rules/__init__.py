@@ -3,12 +3,20 @@
 from collections.abc import Callable
 from functools import cache
 
-from anonymizer.detect.rules import contacts, dates, names, numbers, places, secrets
+from anonymizer.detect.rules import contacts, dates, local, names, national, numbers, places, secrets
 from anonymizer.detect.rules.rule import Rule
 from anonymizer.language import ENGLISH, Language
 
 Family = Callable[[Language], list[Rule]]
-GENERAL: tuple[Family, ...] = contacts.rules, numbers.rules, dates.rules, secrets.rules, places.rules
+GENERAL: tuple[Family, ...] = (
+    contacts.rules,
+    numbers.rules,
+    national.rules,
+    dates.rules,
+    secrets.rules,
+    places.rules,
+    local.rules,
+)
 # A model places the edges of names better than these do, so they run only where no model does.
 NAMES: tuple[Family, ...] = (names.rules,)
 

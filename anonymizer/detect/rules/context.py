@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from anonymizer.language import ENGLISH
 from anonymizer.language.base import Language, Passage
 from anonymizer.language.cues import Cue
 
@@ -24,10 +25,10 @@ PUBLIC_CODE = Cue(
 def _signs(language: Language) -> tuple[Cue, Cue, Cue]:
     """What follows a measure, what precedes a count, and what precedes a version."""
     return (
-        Cue(rf" ?(?:%|°|(?:{_SYMBOLS}|{language.units})\b(?!\.? ?[A-Z:=]))"),
-        Cue(rf"""[$€£¥] ?|(?<![a-z]){language.counters}["']?[ :=]{{1,3}}"""),
+        Cue(rf" ?(?:%|°|€(?! ?\d)|(?:{_SYMBOLS}|{ENGLISH.units}|{language.units})\b(?!\.? ?[A-Z:=]))"),
+        Cue(rf"""[$€£¥] ?|(?<![a-z])(?:{ENGLISH.counters}|{language.counters})["']?[ :=]{{1,3}}"""),
         Cue(
-            rf"""(?<![a-z]){language.before_version}["']?[ :=]{{0,3}}["']?"""
+            rf"""(?<![a-z])(?:{ENGLISH.before_version}|{language.before_version})["']?[ :=]{{0,3}}["']?"""
             r"|[=~<>]=|§ ?|[a-z]/(?<!ip/)(?<!tcp/)(?<!udp/)"
         ),
     )

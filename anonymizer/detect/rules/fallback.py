@@ -5,13 +5,15 @@ import re
 from anonymizer.detect.ner.lexicon import load_lexicon
 from anonymizer.detect.rules.context import is_quantity
 from anonymizer.detect.rules.rule import CAPITALIZED, NUMBER_END, NUMBER_START, Rule
-from anonymizer.detect.text import Text
+from anonymizer.detect.text import UNSPACED, UNSPACED_LETTER, Text
 
 # With their vowel signs, which \w leaves out.
 _OTHER_LETTERS = r"\u0370-\u1cff\u1f00-\u1fff\u3040-\u9fff\uac00-\ud7ff"
 _OTHER_WORD = re.compile(rf"[{_OTHER_LETTERS}]+")
 _UNSPACED = re.compile(r"[\u3040-\u9fff]")
 _LATIN_WORD = re.compile(r"[a-z]{2,}")
+# Money, people, pieces, times and bytes.
+_COUNTED = "(?:[元円圓万萬億亿人件个個次回원명개건]|字节|バイト|บาท)"
 _MOST_WORDS, _MOST_UNSPACED = 5, 10
 
 
@@ -44,6 +46,18 @@ RULES = [
         (0, 2),
         0.6,
         _is_name_in_latin_text,
+        reads_unspaced=True,
+    ),
+    Rule(
+        "number-in-unspaced-text",
+        "ID",
+        rf"(?<![A-Za-z\d.,-])(?:(?<=[{UNSPACED}])|(?=[A-Za-z\d-]{{8,32}}+[{UNSPACED}]))"
+        rf"[A-Z]{{0,4}}+(?=(?:-?\d){{8}})[\d-]{{8,24}}+[A-Z]?+(?![A-Za-z\d]|[.,]\d| ?{_COUNTED})",
+        UNSPACED_LETTER,
+        (34, 34),
+        0.6,
+        lambda text, match: not is_quantity(text, match) and not re.fullmatch(r"\d{4}-\d{4}", match[0]),
+        reads_unspaced=True,
     ),
     Rule(
         "name-signed",

@@ -41,6 +41,7 @@ class Rule:
     reach: tuple[int, int] = (16, 40)
     score: float = 0.85
     check: Check | None = None
+    reads_unspaced: bool = False  # Others see `Text.set_apart`.
 
     @cached_property
     def _compiled(self) -> re.Pattern[str]:
@@ -59,6 +60,7 @@ class Rule:
     def find(self, text: Text) -> Iterator[Finding]:
         if not (hits := text.hits(self.trigger)):
             return
+        text = text if self.reads_unspaced else text.set_apart
         pattern, position = self._compiled, 0
         group = "value" if "value" in pattern.groupindex else 0
         for low, high in self._windows(hits):
