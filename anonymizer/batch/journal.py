@@ -25,7 +25,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.keys import Key
 from anonymizer.core.version import __version__
-from anonymizer.engine.output import atomic_file, file_digest
+from anonymizer.engine.output import atomic_file, file_digest, is_locked_elsewhere
 from anonymizer.engine.pipeline import Pipeline
 from anonymizer.engine.sources import UNFINISHED
 from anonymizer.policy import FieldRule, LabelRule, Policy
@@ -146,16 +146,9 @@ class Journal:
         self._file = os.fdopen(
             os.open(live, os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o600), "r+b"
         )
-        if sys.platform != "win32":
-            import fcntl
-
-            try:
-                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                self._file.close()
-                raise AnonymizerError("another run is writing to -o; wait for it to end") from None
-            except OSError:
-                pass  # Not every network file system has locks.
+        if is_locked_elsewhere(self._file):
+            self._file.close()
+            raise AnonymizerError("another run is writing to -o; wait for it to end")
 
     def __enter__(self) -> Self:
         return self

@@ -115,7 +115,7 @@ class Detector:
         """The findings of each segment, in order and apart."""
         try:
             return self._scan(document, memory)
-        except AnonymizerError:
+        except (AnonymizerError, MemoryError):
             raise
         except Exception as error:
             # The error's own message could quote the text.
