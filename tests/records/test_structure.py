@@ -234,3 +234,7 @@ def test_a_user_adds_a_schema(cli, table):
 )
 def test_globs(name, path, matches):
     assert field_matches(name, path) == matches
+
+
+def test_our_own_tag_names_no_field(rewrite):
+    assert rewrite("t.csv", "mrn,note\n4417023,hello\n").stdout == "mrn,note\n[MEDICAL_RECORD_1],hello\n"

@@ -80,7 +80,8 @@ def load_schema(path: Path) -> Schema:
         raise AnonymizerError("policy: a file under `schemas` is not valid TOML; mend its syntax") from None
     if table.get("version") != FORMAT_VERSION:
         raise AnonymizerError(f"policy: a file under `schemas` needs version = {FORMAT_VERSION}")
-    return build_settings(Schema, table, path.parent, "schemas.")
+    schema: Schema = build_settings(Schema, table, path.parent, "schemas.")
+    return schema
 
 
 @cache

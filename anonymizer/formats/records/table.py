@@ -85,7 +85,8 @@ def _is_form(rows: Sequence[Row]) -> bool:
     pairs = [cells for row in rows if len(cells := _filled(row)) > 1]
     if not pairs or (label_for_field(pairs[0][1]) and not _is_value(pairs[0][1])):
         return False
-    labels = {cells[0] for cells in pairs if len(cells[0]) < 50 and label_for_field(cells[0])}
+    names = (cells[0] for cells in pairs if len(cells[0]) < 50 and not shapes.TAG.search(cells[0]))
+    labels = set(filter(label_for_field, names))
     return all(len(cells) == 2 for cells in pairs) and len(labels) > 1 and len(labels) * 3 >= len(pairs)
 
 
