@@ -8,7 +8,7 @@ from anonymizer.core.errors import StopReading
 from anonymizer.engine.file_job import FileJob
 from anonymizer.engine.names import NameScanner
 from anonymizer.engine.observers import Observer, Place
-from anonymizer.engine.ownership import with_whose
+from anonymizer.engine.ownership import whose_of
 from anonymizer.engine.pipeline import Pipeline, read_only
 from anonymizer.engine.pool import others_can_read
 from anonymizer.engine.sources import STDIN, Source
@@ -27,11 +27,11 @@ class _Learner(Observer):
         self._people, self._idle_rows = people, 0
 
     def observe(self, place: Place, handled: Handled) -> None:
-        document = with_whose(handled.document, place)
+        document, whose = handled.document, whose_of(handled.document, place)
         record = next((segment.record for segment in document.segments), None)
         where = "!".join([place.shown, *place.members]) + (f" (record {record})" if record else "")
-        for whose in filter(None, dict.fromkeys([document.whose, *(s.whose for s in document.segments)])):
-            self._people.learn(whose, where)
+        for part in whose, *whose.parts:
+            self._people.learn(part, where)
         if place.outer_format in _ONE_TABLE and not could_tie(document):
             self._idle_rows += 1
             if self._idle_rows > _TITLE_ROWS and (record or 0) <= self._idle_rows:

@@ -1,7 +1,6 @@
 """Takes one file through its format and a handler. Every command that reads files comes through here."""
 
 import contextlib
-import hmac
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,6 +29,7 @@ from anonymizer.formats.common.fields import UNUSED_RULE, FieldSelection
 from anonymizer.formats.common.members import Members
 from anonymizer.formats.layers.peeling import FILE_REMOVED, Layers, Peeled
 from anonymizer.formats.registry import FORMATS, choose_format
+from anonymizer.replace.links import link_digest
 
 MAX_NESTED_FILES = 8
 _LINE_FORMATS = ("text", "jsonl")
@@ -55,7 +55,7 @@ class FileJob:
         self._show_values, self._keep_names = show_values, keep_names
         # Records that come from no file have no format at hand for an embedded file.
         self._peels, self._layers = peel, Layers(lambda name, data: self.warn(FILE_REMOVED), rewrite=True)
-        self._for_ids = for_ids  # In the first pass, only formats with records are read.
+        self.for_ids = for_ids
         self._state = DocumentState()
         self._renamer = Renamer(names)
         self._tally = Tally()
@@ -148,7 +148,7 @@ class FileJob:
     def process(self, source: IO[bytes], sink: IO[bytes] | None) -> None:
         """As `run`, for streams that are open already. A failure is raised."""
         chosen, source = self._choose(self.name, source, self.policy.format)
-        if self._for_ids and not (chosen.has_fields or chosen.name == "xml"):
+        if self.for_ids and not (chosen.has_fields or chosen.name == "xml"):
             return
         outer, rewrite = self._layers, sink is not None
         embedded = Members(self, "embedded file", rewrite=rewrite)
@@ -203,7 +203,7 @@ class FileJob:
     def _peeled(self, document: Document) -> Document:
         self._ownership.assign(document, self._place)
         self._ownership.refuse_withdrawn(document, self._place)
-        if not self._peels or (peeled := self._layers.peel(document)).inner is document:
+        if not self._peels or self.for_ids or (peeled := self._layers.peel(document)).inner is document:
             return document
         peeled.inner.origin = peeled
         return peeled.inner
@@ -280,8 +280,8 @@ class FileJob:
     def attach_to(self, whose: Whose | None) -> None:
         self._ownership.attached_to = whose
 
-    def withdrew(self, record: Document | Whose) -> bool:
-        if withdrew := self._ownership.withdrew(record, self._place):
+    def withdrew(self, record: Document | Whose, *, count: bool = True) -> bool:
+        if (withdrew := self._ownership.withdrew(record, self._place)) and count:
             self.count(WITHDRAWN_RECORDS)
             if isinstance(record, Document):
                 self._receive_all()
@@ -316,8 +316,7 @@ class FileJob:
 
     def pseudonym(self, value: str) -> str:
         self.outcome.has_links = True
-        key = self._names.pipeline.link_key.derive("links")
-        return hmac.new(key, value.encode("utf-8", "surrogatepass"), "sha256").hexdigest()
+        return link_digest(self._names.pipeline.link_key.derive("links"), value)
 
     def describe_field(
         self, field: str, treatment: str, *, scanned: bool = True, holds: str = "", reason: str = ""

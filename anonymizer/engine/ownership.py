@@ -8,20 +8,19 @@ from anonymizer.core.whose import Whose
 from anonymizer.engine.observers import Place
 from anonymizer.engine.pipeline import Pipeline
 from anonymizer.engine.sources import subject_in_path
-from anonymizer.subjects.fields import named_subject, whose_record
+from anonymizer.subjects.fields import named_subject, read_fields
 
 WITHDRAWN_RECORDS = "records of people who withdrew, left out"
 WITHDRAWN_FILES = "files of people who withdrew, left out"
+_ONE_DOCUMENT = ("cda", "json", "fhir")
 _FALLS_BACK = (
     "--subject-field names no field of some files ({}); they took their own subject, if they have one"
 )
 
 
-def with_whose(document: Document, place: Place) -> Document:
+def whose_of(document: Document, place: Place) -> Whose:
     """A standard's format says whose a record is. In any other, the names of the fields do."""
-    if document.whose is None:
-        document.whose = whose_record(document, PurePosixPath(place.name).name.partition(".")[0])
-    return document
+    return read_fields(document, PurePosixPath(place.name).name.partition(".")[0])
 
 
 class Ownership:
@@ -33,7 +32,7 @@ class Ownership:
         self._last: str | None = None
         self._formats: dict[str, bool] = {}  # Whether any document of each had a field of --subject-field.
         self._has_records = self._has_own = False
-        self.has_others = False  # Whether the file holds records of anyone who did not withdraw.
+        self.has_others = False  # Whether the file may hold records of anyone who did not withdraw.
 
     def assign(self, document: Document, place: Place) -> None:
         if document.is_assigned:
@@ -48,8 +47,10 @@ class Ownership:
             document.subject = self._last
         else:
             # A standard's ids say more than the first of them, which its format takes for the subject.
-            document.subject = named or (None if document.whose else document.subject)
-            self._people.assign(with_whose(document, place), self._around(place))
+            document.subject = named or (
+                None if document.whose and not document.whose.by_fields else document.subject
+            )
+            self._people.assign(document, whose_of(document, place), self._around(place))
             self._last = self._last if document.of_names else document.subject
         self._has_own |= document.subject is not None
 
@@ -70,10 +71,11 @@ class Ownership:
         return attached or subject_in_path(self._policy, Path(place.name)) or self._in_path
 
     def withdrew(self, whose: Document | Whose, place: Place) -> bool:
+        """Ask about a document before its parts."""
         if self._people is None or self._policy.drop_subjects is None:
             return False
         if isinstance(whose, Whose):
-            return self._people.withdrew(self._people.owner(whose))
+            return self._people.withdrew(whose.subject)
         self.assign(whose, place)
         return self._people.withdrew(whose.subject)
 
@@ -82,7 +84,8 @@ class Ownership:
         if self._people and self._policy.drop_subjects:
             parts = {segment.whose.subject for segment in document.segments if segment.whose}
             if any(map(self._people.withdrew, parts | {document.subject})):
-                self.has_others |= len(parts | {document.subject}) > 1
+                may_go_on = place.format.has_fields and place.format.name not in _ONE_DOCUMENT
+                self.has_others |= may_go_on or len((parts | {document.subject}) - {None}) > 1
                 raise Withdrawn
             self.has_others |= place.format.has_fields and any(
                 segment.record for segment in document.segments

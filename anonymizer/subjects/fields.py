@@ -80,10 +80,22 @@ def could_tie(document: Document) -> bool:
     )
 
 
-def whose_record(document: Document, table: str) -> Whose:
-    """`table` is the file's name, which says what a column `id` is the key of. People's ids are marked as such."""
+def read_fields(document: Document, table: str) -> Whose:
+    """Fills in what no standard has. `table` is the file's name, which says what a column `id` is the key of."""
+    whose = document.whose = document.whose or Whose(by_fields=True)
+    if whose.by_fields:
+        shares: dict[Whose, list[Segment]] = defaultdict(list)
+        for segment in document.segments:
+            shares[segment.whose or whose].append(segment)
+        for part, segments in shares.items():
+            _fill_in(part, segments, table)
+        whose.by_fields = False
+    return whose
+
+
+def _fill_in(whose: Whose, segments: list[Segment], table: str) -> None:
     by_role: dict[str, list[Segment]] = defaultdict(list)
-    for segment in document.segments:
+    for segment in segments:
         if segment.key_of:
             by_role["key" if segment.key_of == PERSON else f"key of {_kind_of(segment.key_of)}"].append(
                 segment
@@ -95,28 +107,26 @@ def whose_record(document: Document, table: str) -> Whose:
             and (role == "birth" or _DIGIT.search(segment.text))
         ):
             by_role[role].append(segment)
-    if own := by_role.pop("id", []):
+    if own_ids := by_role.pop("id", []):
         kind = _kind_of(table)
         is_person = "birth" in by_role or _PATIENT.fullmatch(f"{kind.removesuffix('s')} id")
         if kind in _EPISODES:
-            by_role[f"key of {kind}"] += own
+            by_role[f"key of {kind}"] += own_ids
         elif is_person and not by_role.get("key"):
-            by_role["key"] = own
+            by_role["key"] = own_ids
     if not by_role.get("key") and not by_role.get("number"):
         by_role["key"] = by_role[min((role for role in by_role if role.startswith("person ")), default="key")]
-    whose = Whose(list(_people(by_role)))
+    whose.ids = list(_people(by_role))
     whose.keys = whose.refers = [
-        f"{role.removeprefix('key of ')}/{value}"
-        for role, segments in by_role.items()
+        (role.removeprefix("key of "), segment.text)
+        for role, own in by_role.items()
         if role.startswith("key of ")
-        for segment in segments
-        if (value := normal(segment.text))
+        for segment in own
     ]
-    return whose
 
 
 def _people(by_role: dict[str, list[Segment]]) -> Iterator[PersonId]:
-    """A field with two values speaks of two people, and then the record is neither's."""
+    """A field with two values speaks of two people, and then the record is neither's. Marks people's ids as such."""
     values: dict[tuple[str, str], set[str]] = defaultdict(set)
     found = [
         (role, segment)

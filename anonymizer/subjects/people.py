@@ -8,7 +8,7 @@ from pathlib import Path
 from anonymizer.core.documents import Document, Segment
 from anonymizer.core.errors import AnonymizerError, ContradictionError
 from anonymizer.core.lists import rows_of
-from anonymizer.core.whose import PERSON, Whose
+from anonymizer.core.whose import PERSON, Key, Whose
 from anonymizer.detect.hints import meaning_of_field
 from anonymizer.policy import Policy
 from anonymizer.subjects.crosswalk import Crosswalk
@@ -29,6 +29,10 @@ def _ranked(whose: Whose) -> list[tuple[int, int, str]]:
     return sorted(
         (_RANKS[kind], len(value), value) for given, kind, _ in whose.ids if (value := normal(given))
     )
+
+
+def _spelt(keys: list[Key]) -> list[str]:
+    return [f"{kind}/{value}" for kind, given in keys if (value := normal(given))]
 
 
 class People:
@@ -61,7 +65,7 @@ class People:
 
     def learn(self, whose: Whose, place: str) -> None:
         """The first pass. `place` quotes nothing."""
-        if (seen := (*whose.ids, *whose.keys)) in self._learnt:
+        if (seen := (*whose.ids, *whose.keys, *whose.refers)) in self._learnt:
             return
         if len(self._learnt) >= _MOST_REMEMBERED:
             self._learnt.clear()
@@ -71,8 +75,10 @@ class People:
             contradiction = next(self._contradictions(whose, place), None)
             person = Person(ranked[0][0], ranked[0][2], contradiction=contradiction)
             self.registry.tie(list(values), person, place)
-        for key in whose.keys:
-            for target in [ranked[0][2]] if ranked else (target for target in whose.refers if target != key):
+        for key in _spelt(whose.keys):
+            for target in (
+                [ranked[0][2]] if ranked else (target for target in _spelt(whose.refers) if target != key)
+            ):
                 self.registry.point(key, target, place, is_person=bool(ranked))
 
     def _contradictions(self, whose: Whose, place: str) -> Iterator[str]:
@@ -117,7 +123,9 @@ class People:
     def owner(self, whose: Whose) -> str | None:
         if ranked := _ranked(whose):
             return self._checked(ranked[0][2])
-        places = {self._checked(value): place for value, place in self.registry.owners(whose.refers).items()}
+        places = {
+            self._checked(value): place for value, place in self.registry.owners(_spelt(whose.refers)).items()
+        }
         if len(places) > 1:
             first, second = sorted(places.values())[:2]
             raise ContradictionError(
@@ -125,16 +133,15 @@ class People:
             )
         return next(iter(places), None)
 
-    def assign(self, document: Document, around: str | None) -> None:
+    def assign(self, document: Document, whose: Whose, around: str | None) -> None:
         """Give the document its subject. `around` is that of its path, or of the record that it is attached to."""
         if document.subject and normal(document.subject):
             document.subject = self._checked(document.subject)
             return
-        parts = dict.fromkeys(segment.whose for segment in document.segments if segment.whose)
-        for whose in parts:
-            whose.subject = self.owner(whose)
-        subjects = {whose.subject for whose in parts} - {None}
-        subject = self.owner(document.whose) if document.whose else None
+        subject = self.owner(whose)
+        for part in whose.parts:
+            part.subject = self.owner(part) or (part.within and part.within.subject) or subject
+        subjects = {part.subject for part in whose.parts} - {None}
         if subject or subjects:
             document.subject = subject or (subjects.pop() if len(subjects) == 1 else None)
             return

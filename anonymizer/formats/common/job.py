@@ -22,6 +22,7 @@ from anonymizer.policy import Policy
 class Job(Protocol):
     policy: Policy
     fields: FieldSelection
+    for_ids: bool  # True in the first pass, where a document need only say whose it is.
     decoding: Decoding  # To be passed to the decoder with any bytes of the file.
 
     @property
@@ -46,7 +47,7 @@ class Job(Protocol):
     def attach_to(self, whose: Whose | None) -> None:
         """Say whose record the members that are handled next are attached to."""
 
-    def withdrew(self, record: Document | Whose) -> bool:
+    def withdrew(self, record: Document | Whose, *, count: bool = True) -> bool:
         """Whether to leave a record out. To hand over one of a person who withdrew raises `Withdrawn`."""
 
     def rename(self, name: str) -> str:

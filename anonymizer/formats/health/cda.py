@@ -14,6 +14,7 @@ from anonymizer.formats.common.zip_container import read_whole
 from anonymizer.formats.health import cda_elements, pseudonyms, terms, times
 from anonymizer.formats.health.cda_elements import Element
 from anonymizer.formats.health.narrative import Narrative, without
+from anonymizer.formats.health.whose import in_cda
 from anonymizer.formats.markup.links import read_link
 from anonymizer.formats.markup.xml_scanner import (
     MAX_MARKUP_BYTES,
@@ -64,6 +65,10 @@ class _Reader:
     def read(self) -> None:
         root = cda_elements.tree(self._xml)
         self._patient_ids = cda_elements.patient_ids(root)
+        self.document.whose = in_cda(root)
+        self._job.attach_to(self.document.whose)
+        if self._job.for_ids:
+            return
         for node in self._xml.tree.children:
             self._read_aside(node)
         self._read_element(root)
@@ -208,11 +213,23 @@ class _Reader:
 
     def _read_root(self, root: str, add: "cda_elements.Add") -> NewText:
         """A root names the site that gave out an id, or is itself the id."""
-        if is_public_oid(root) or pseudonyms.is_ours(root):
+        if is_public_oid(root):
             return lambda _: root
-        segment, new = add(root, "ID"), pseudonyms.new_oid if _OID.fullmatch(root) else pseudonyms.new_uuid
-        key = root.lower() if pseudonyms.UUID.fullmatch(root) else root
-        return lambda handled: new(key, self._job) if handled[segment].edits else root
+        segment = add(root.lower() if pseudonyms.UUID.fullmatch(root) else root, "ID")
+        segment.link = "oid" if _OID.fullmatch(root) else "uuid"
+        segment.scan &= not pseudonyms.is_ours(root)
+
+        def output(handled: Handled) -> str:
+            result = handled[segment]
+            if not result.edits:
+                return root
+            return (
+                pseudonyms.as_uuid(result.output)
+                if result.findings and segment.link == "uuid"
+                else result.output
+            )
+
+        return output
 
     def _read_contact(self, element: Element, text: str, add: "cda_elements.Add") -> NewText | None:
         contact = _CONTACT.fullmatch(text)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from anonymizer.core.documents import Document, Handled, HandledSegment, Segment
 from anonymizer.core.errors import InputError
+from anonymizer.core.whose import Whose
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
 from anonymizer.formats.common.questions import BIRTH
@@ -15,6 +16,7 @@ from anonymizer.formats.health.fhir_elements import Element, elements_of
 from anonymizer.formats.health.fhir_links import Links
 from anonymizer.formats.health.fhir_values import meaning_of
 from anonymizer.formats.health.narrative import Narrative
+from anonymizer.formats.health.whose import in_fhir
 from anonymizer.formats.markup import xml_scanner
 from anonymizer.formats.markup.links import read_link
 from anonymizer.formats.records import shapes
@@ -68,6 +70,8 @@ class FhirRecord(JsonRecord):
         }
 
     def read(self, samples: Mapping[str, Sequence[str]], header: Sequence[str] = ()) -> Document:
+        if self.job.for_ids:
+            return Document([Segment("", self.number)], origin=self, whose=self.read_whose())
         document = super().read(samples, header)
         terms.distrust_echoes(self._terms[False], document.segments)
         public = {segment.text for segment in self._terms[True]}
@@ -75,6 +79,20 @@ class FhirRecord(JsonRecord):
             self._read_narrative(*narrative, public)
         document.subject = document.subject or next(iter(patient_ids(self._elements, self.piece.text)), None)
         return document
+
+    def read_whose(self) -> Whose:
+        pending = [self.root]
+        while pending:
+            entries = pending.pop().member("entry")
+            for entry in entries.children if entries else ():
+                if entries and (resource := entry.member("resource")):
+                    self.parts[in_fhir(resource, entry.string("fullUrl"), self._resources)] = entry, entries
+                    pending.append(resource)
+        for whose, place in sorted(self.parts.items(), key=lambda part: part[1][0].start):
+            self.add_part(*place, whose)
+        own = in_fhir(self.root, "", self._resources)
+        own.parts = sorted(self.parts, key=lambda whose: self.parts[whose][0].start)
+        return own
 
     def read_value(self, place: Place, samples: Mapping[str, Sequence[str]]) -> None:
         node, parent, path, key, above = place
@@ -125,7 +143,7 @@ class FhirRecord(JsonRecord):
 
         links = Links(add, self.job)
         if role == "KEY" or (element.name == "id" and owner.is_a("Resource")):
-            return links.key(text)
+            return links.key(text, is_persons=owner.node.string("resourceType") == "Patient")
         if role == "IDENTIFIER":
             value = links.identifier(text, owner.node.string("system"))
             return lambda handled: value(handled).strip() or None
@@ -173,6 +191,7 @@ class FhirRecord(JsonRecord):
 
     def _attachment(self, node: Node, parent: Node, path: str) -> NewText:
         column = self.columns.fixed(path, None)
+        self.job.attach_to(self.whose_at(node) or self.document.whose)
         data = read_attachment(
             node.text,
             parent.string("contentType"),
@@ -220,6 +239,7 @@ class FhirRecord(JsonRecord):
             Narrative(xml, public, read_markup).read(tree, path)
         for added in segments[first:]:
             added.record, added.action, (added.line, added.column) = self.number, column.action, at
+            added.whose = self.whose_at(node)
         self.rewrite(node, parent, draft.output)
 
     def remove(self, node: Node, parent: Node) -> None:

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Callable
+from typing import Literal
 from urllib.parse import unquote
 
 from anonymizer.core.documents import Handled, Segment
+from anonymizer.core.whose import PERSON
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.questions import is_public_oid
 from anonymizer.formats.health import pseudonyms, terms
 from anonymizer.formats.health.fhir_elements import is_resource_type
+from anonymizer.policy.actions import LINK
 
 Text = Callable[[Handled], str]
 _SERVER = "https://example.org/fhir/"
@@ -31,30 +34,53 @@ class Links:
     def __init__(self, add: Callable[[str, str], Segment], job: Job) -> None:
         self._add, self._job = add, job
 
-    def _new(self, value: str, make: Callable[[str, Job], str] = pseudonyms.new_uuid) -> str:
-        if self._job.policy.forbid_derived_values:
-            self._job.warn(
-                "FHIR ids became keyed digests, so that references resolve; Safe Harbor bars derived codes, "
-                "so give no key, or drop id, reference and fullUrl in the policy"
-            )
-        return make(value, self._job)
+    def _coded(self, value: str, kind: Literal["uuid", "oid"] = "uuid", label: str = "ID") -> Segment:
+        """One of our own codes is handed over too, unscanned, so that `restore` can turn it back."""
+        segment = self._add(value, label)
+        segment.label, segment.prose, segment.coded, segment.link = label, False, False, kind
+        segment.scan = not pseudonyms.is_ours(value)
+        return segment
+
+    def _output(self, segment: Segment) -> Text:
+        def output(handled: Handled) -> str:
+            result = handled[segment]
+            if (
+                self._job.policy.forbid_derived_values
+                and result.edits
+                and result.edits[0].action == LINK.name
+            ):
+                self._job.warn(
+                    "FHIR ids became keyed digests, so that references resolve; Safe Harbor bars derived codes, "
+                    "so add --crosswalk, or give no key"
+                )
+            return result.output
+
+        return output
 
     def _unless_kept(self, value: str, label: str, new: Callable[[], str]) -> Text:
         segment = self._add(value, label)
         segment.label, segment.scan, segment.prose, segment.coded = label, True, False, False
         return lambda handled: new() if handled[segment].edits else value
 
-    def key(self, value: str) -> Text:
-        if pseudonyms.is_ours(value):
-            return lambda _: value
-        return self._unless_kept(value, "ID", lambda: self._new(value))
+    def _new(self, value: str) -> str:
+        return pseudonyms.new_uuid(value, self._job)
+
+    def key(self, value: str, *, is_persons: bool = False) -> Text:
+        segment = self._coded(value)
+        segment.key_of = PERSON if is_persons else None
+        return self._output(segment)
+
+    def _uuid(self, value: str) -> Text:
+        """After "urn:uuid:", a study id must have the shape of one too."""
+        key = self.key(value)
+        return lambda handled: new if (new := key(handled)) == value else pseudonyms.as_uuid(new)
 
     def uid(self, value: str) -> Text:
         """One study has one stand-in, whether or not "urn:oid:" stands in front."""
         oid = value.removeprefix("urn:oid:")
-        if pseudonyms.is_ours(oid) or is_public_oid(oid):
+        if is_public_oid(oid):
             return lambda _: value
-        new = self._unless_kept(oid, "ID", lambda: self._new(oid, pseudonyms.new_oid))
+        new = self._output(self._coded(oid, "oid"))
         return lambda handled: value.removesuffix(oid) + new(handled)
 
     def _opaque(self, uri: str, start: str = "urn:uuid:") -> Text:
@@ -85,21 +111,24 @@ class Links:
         if value.startswith("urn:oid:"):
             return self.uid(value)
         bare = value.removeprefix("urn:uuid:")
-        if pseudonyms.is_ours(bare):
-            return lambda _: value
-        if system == "urn:ietf:rfc:3986" and bare == value:
+        if system == "urn:ietf:rfc:3986" and bare == value and not pseudonyms.is_ours(bare):
             return self._opaque(value)
-        segment = self._add(bare, "US_SSN" if system.endswith(("us-ssn", "2.16.840.1.113883.4.1")) else "ID")
-
-        def output(handled: Handled) -> str:
-            new, edits = handled[segment].output, handled[segment].edits
-            if edits and bare != value:
-                return "urn:uuid:" + (new if pseudonyms.UUID.fullmatch(new) else self._new(bare))
-            if edits and edits[0].action == "tag" and not self._job.policy.forbid_derived_values:
-                return self._new(value)
-            return new if edits else value
-
-        return output
+        if bare != value:
+            new = self._uuid(bare)
+            return lambda handled: f"urn:uuid:{new(handled)}"
+        if pseudonyms.is_ours(value):
+            return self.key(value)
+        segment = self._add(
+            value, label := "US_SSN" if system.endswith(("us-ssn", "2.16.840.1.113883.4.1")) else "ID"
+        )
+        policy = self._job.policy
+        if (
+            (segment.action or policy.action_for(label)) == "tag"
+            and not policy.forbid_derived_values
+            and segment.label
+        ):
+            segment.link = "uuid"
+        return lambda handled: handled[segment].output
 
     def search(self, query: str) -> Text:
         """As in a conditional create: "identifier=system|value"."""
@@ -121,7 +150,11 @@ class Links:
         if match is None or not (match["lead"] or match["id"] or is_resource_type(match["type"])):
             return self.uid(text) if text.startswith("urn:oid:") else self._opaque(text)
         if match["lead"]:
-            local = self.key(match["local"]) if match["local"] else _nothing
+            local = (
+                (self.key if match["lead"] == "#" else self._uuid)(match["local"])
+                if match["local"]
+                else _nothing
+            )
             return lambda handled: match["lead"] + local(handled)
         if not is_resource_type(match["type"]) and (match["server"] or self._job.policy.format != "fhir"):
             return self._opaque(text)
@@ -130,7 +163,7 @@ class Links:
         if server not in ("", _SERVER):
             host = self._unless_kept(server, "URL", lambda: _SERVER)
         if match["id"]:
-            name = self.key(match["id"])
+            name = self.key(match["id"], is_persons=match["type"] == "Patient")
             return lambda handled: f"{host(handled)}{match['type']}/{name(handled)}{match['version'] or ''}"
         query = self._search(match) if match["value"] else None
         return lambda handled: host(handled) + match["type"] + (f"?{query(handled)}" if query else "")

@@ -1,5 +1,6 @@
 """Takes a run of JSON records through the pipeline, for JSON, JSON Lines and FHIR alike."""
 
+import dataclasses
 import functools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -53,7 +54,7 @@ def _parsed(pieces: Iterable[Piece], large: LargeValues, job: Job, by_line: bool
 
 
 def _documents(
-    parsed: Iterable[_Parsed], columns: Columns, members: Members, job: Job, ahead: int
+    parsed: Iterable[_Parsed], columns: Columns, members: Members, job: Job, ahead: int, by_line: bool
 ) -> Iterator[tuple[Document, Part | None]]:
     """`parsed` holds whole records, or the parts of one object or array."""
     sample, everything = read_ahead(parsed, lambda item: len(item.piece.text), ahead)
@@ -68,15 +69,24 @@ def _documents(
         for node, _, path, _, _ in walk(sampled, names, within):
             if node.text and len(samples[path]) < SAMPLE_ROWS:
                 samples[path].append(node.text)
+
+    def read(piece: Piece, root: Node, number: int) -> Document:
+        if is_resource(root) or (job.policy.format == "fhir" and root.member("resourceType")):
+            return FhirRecord(piece, root, number, columns, job, members).read({})
+        record = JsonRecord(piece, root, number, columns, job)
+        return record.read_header() if header and root is roots[0] else record.read(samples, names)
+
     for piece, root, number, part in everything:
-        if root is None:
-            yield Document([], origin=None if part else piece), part
-        elif is_resource(root) or (job.policy.format == "fhir" and root.member("resourceType")):
-            yield FhirRecord(piece, root, number, columns, job, members).read({}), part
-        elif header and root is roots[0]:
-            yield JsonRecord(piece, root, number, columns, job).read_header(), part
-        else:
-            yield JsonRecord(piece, root, number, columns, job).read(samples, names), part
+        document = Document([], origin=None if part else piece) if root is None else read(piece, root, number)
+        if root and job.policy.drop_subjects:
+            # A file's one value cannot be left out of it, so the engine leaves out the file.
+            is_one_of_many = part.piece.kind == "item" if part else by_line or piece.kind == "element"
+            if job.withdrew(document, count=is_one_of_many):
+                if is_one_of_many:
+                    continue
+            elif text := document.origin.without_withdrawn():
+                document = read(dataclasses.replace(piece, text=text), parse(text), number)
+        yield document, part
 
 
 def _handled(documents: Iterable[Document], job: Job) -> Iterator[Handled]:
@@ -99,7 +109,7 @@ def handle_pieces(
     documents = (
         large.join(part, document) if part else document
         for _, group in groups
-        for document, part in _documents(group, columns, members, job, ahead)
+        for document, part in _documents(group, columns, members, job, ahead, by_line)
     )
     for handled in _handled(documents, job):
         if writer is None:

@@ -2,11 +2,13 @@
 
 import json
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from anonymizer.core.documents import Document, Handled, Segment
 from anonymizer.core.labels import ID_LABELS
+from anonymizer.core.whose import Whose
 from anonymizer.detect.hints import meaning_of_field
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.runs import Patch, apply_patches, spread
@@ -61,6 +63,8 @@ class JsonRecord:
         self.piece, self.root, self.number = piece, root, number
         self.columns, self.job = columns, job
         self.document = Document([], origin=self)
+        self.parts: dict[Whose, tuple[Node, Node]] = {}  # Each with its node, and the array that holds it.
+        self._part_starts: list[tuple[int, Whose]] = []
         self._edited: list[tuple[Node, Segment]] = []
         self._keys: list[tuple[Node, Node, Segment]] = []
         self._rewritten: list[tuple[Node, Node, NewText]] = []
@@ -68,10 +72,13 @@ class JsonRecord:
         self._placed, self._line, self._line_start = 0, piece.line, 1 - piece.column
 
     def read(self, samples: Mapping[str, Sequence[str]], header: Sequence[str] = ()) -> Document:
-        dropped_until = 0
+        dropped_until, segments = 0, self.document.segments
+        if self.job.policy.works_by_subject:
+            self.document.whose = self.read_whose()
         siblings: defaultdict[Node | None, list[Segment]] = defaultdict(list)
         for place in walk(self.root, header, self.piece.within):
             node, parent, path, key, above = place
+            first = len(segments)
             if parent and node.start >= dropped_until:
                 if self.columns.drops(path):
                     self.remove(node, parent)
@@ -84,9 +91,39 @@ class JsonRecord:
                 self.read_value(place, samples)
                 if node.kind != "literal":
                     siblings[parent].append(self.document.segments[-1])
+            for segment in segments[first:] if self.parts else ():
+                segment.whose = self.whose_at(node)
         for row in siblings.values():
             self.columns.relate(row)
         return self.document
+
+    def read_whose(self) -> Whose:
+        """Each object in an array may be the record of another person."""
+        for node, parent, *_ in walk(self.root):
+            if parent and parent.kind == "array" and node.kind == "object":
+                self.add_part(node, parent, Whose())
+        return Whose(by_fields=True, parts=list(self.parts))
+
+    def add_part(self, node: Node, parent: Node, whose: Whose) -> None:
+        """In the order of the source."""
+        whose.within, self.parts[whose] = self.whose_at(node), (node, parent)
+        self._part_starts.append((node.start, whose))
+
+    def whose_at(self, node: Node) -> Whose | None:
+        before = bisect_right(self._part_starts, node.start, key=lambda part: part[0])
+        whose = self._part_starts[before - 1][1] if before else None
+        while whose and self.parts[whose][0].end <= node.start:
+            whose = whose.within
+        return whose
+
+    def without_withdrawn(self) -> str | None:
+        """The text without the parts of people who withdrew, if it has any."""
+        gone: dict[Node, set[Node]] = defaultdict(set)
+        for whose, (node, parent) in self.parts.items():
+            if whose.subject != (whose.within and whose.within.subject) and self.job.withdrew(whose):
+                gone[parent].add(node)
+        patches = [patch for parent, nodes in gone.items() for patch in removals(parent, nodes)]
+        return apply_patches(self.piece.text, patches) if patches else None
 
     def _survey(self, place: Place, samples: Mapping[str, Sequence[str]]) -> None:
         """The keys beside this one are a table's columns, also those that only later records have."""
