@@ -166,6 +166,7 @@ class Policy:
     keep_person: Path | None = None
     keep_postcodes: bool = False
     language: str | None = None  # None chooses it for each stretch of text.
+    surrogate_threshold: float | None = None  # A finding that scores less gets a tag and no surrogate.
 
     def __post_init__(self) -> None:
         if self.language is not None:
@@ -173,6 +174,7 @@ class Policy:
         if len(self.subject_fields) < 2:
             object.__setattr__(self, "subject_field", next(iter(self.subject_fields), None))
         check_choice("dates_without_subject", self.dates_without_subject, ("shift", "tag", "error"))
+        _check_share("surrogate_threshold", self.surrogate_threshold)
         check_choice("mode", self.mode, MODES)
         _check_share("threshold", self.threshold)
         check_choice("--on-error", self.on_error, ("fail", "skip"))

@@ -1,6 +1,7 @@
 """Applies the policy's action to each finding. The result depends on key, policy and document alone."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -249,6 +250,8 @@ class Replacer:
             segment, growth, edits = result.segment, 0, []
             for finding in result.findings:
                 action = segment.action or self.policy.action_for(finding.label)
+                if action == "surrogate" and finding.score < (self.policy.surrogate_threshold or 0):
+                    action = "tag"
                 value = segment.text[finding.start : finding.end]
                 mention = Mention(
                     self, cast("_Context", context), segment, finding, finding.label, value, action
@@ -262,6 +265,9 @@ class Replacer:
                 if new is None:
                     keyed = context and self.policy.vault and context.tags.tag(finding, value)
                     action, new = "tag", keyed or numbering.tag(finding)
+                    if finding.label == "DATE_TIME" and not segment.label:
+                        # Of wrapped values, only a date that was to be shifted comes here whole.
+                        new += "".join(re.findall(r"\r?\n", value))
                 edits.append(Edit(finding.start, finding.end, new, finding.start + growth, finding, action))
                 growth += len(new) - len(value)
             results[given] = result._replace(edits=tuple(edits))

@@ -97,3 +97,14 @@ def test_a_lone_day_moves_with_its_month(shifted):
 
 def test_only_the_birth_date_of_an_old_person_is_tagged(shifted):
     assert shifted("DOB 02/03/1930\nSeen 04/15/2023, aged 93.").count("[DATE_TIME") == 1
+
+
+def test_a_wrapped_date_keeps_its_line_end_whether_shifted_or_tagged(shifted):
+    assert shifted("Seen 4 June\n2020. Born 4 June\n1901.").count("\n") == 2
+
+
+def test_a_doubtful_finding_can_get_a_tag_in_place_of_a_surrogate(cli, tmp_path):
+    (tmp_path / "gaps.toml").write_text('mode = "surrogate"\nmodels = ["none"]\nsurrogate_threshold = 0.8\n')
+    cli("keygen", "key")
+    output = cli("run", "--policy", "gaps.toml", "--key-file", "key", stdin="On 3/16, ann@quill.org").stdout
+    assert re.fullmatch(r"On \[DATE_TIME_1], (?!ann@quill)\S+@\S+", output)

@@ -42,7 +42,14 @@ EVIDENCE = {
     "phone-national": ["«06 12 34 56 78»", "«07700 900123»", "on 01.02.2020 10", "0700 1500 2300"],
     "phone-cued": ["call me on «555-0142»", "Tel: «91 234 56 78»", "called 2021-03-04"],
     "phone-extension": ["pager #«4417»", "knee extension 120"],
-    "handle": ["thanks @«mira_k»!", "@property\ndef x", "@types/node", "ping @everyone", "tired @work"],
+    "handle": [
+        "thanks @«mira_k»!",
+        "@property\ndef x",
+        "@types/node",
+        "ping @everyone",
+        "tired @work",
+        '@loaders = "v1"',
+    ],
     "user-in-path": [
         "/home/«tkovac»/x",
         "C:\\Users\\«Jo Bloggs»\\Desktop",
@@ -108,6 +115,7 @@ EVIDENCE = {
         '"api_key": "«two words 9»"',
         "password: «hunter»\n",
         "password=${PW}",
+        "doc[first_token:last_token]",
         "Password: expired yesterday",
     ],
     "secret-in-prose": ["my password is «Tulip#77».", "the password is incorrect"],

@@ -96,12 +96,16 @@ def _is_personal(text: Text, match: re.Match[str]) -> bool:
 def _is_handle(text: Text, match: re.Match[str]) -> bool:
     value = match["value"].lower()
     is_decorator = re.match(
-        r"[\w.]*(?:\([^)\n]*\))?\s*\n\s*(?:def|class|async|public|private) ", text.following(match.end(), 120)
+        r"[\w.]*(?:\([^)\n]*\))?\s*\n\s*(?:@[\w.]+(?:\([^)\n]*\))?\s+){0,3}(?:def|class|async|public|private) ",
+        text.following(match.end(), 120),
     )
     is_call = text.following(match.end(), 1) in ("(", "/")
+    is_setting = text.following(match.end(), 4) in (' = "', " = '")
     # In notes, "@work" is short for "at work".
     is_place = match["value"] in _WHEREABOUTS
-    return _is_personal(text, match) and not (value in _CODE_MARKS or is_call or is_decorator or is_place)
+    return _is_personal(text, match) and not (
+        value in _CODE_MARKS or is_call or is_setting or is_decorator or is_place
+    )
 
 
 def rules(language: Language) -> list[Rule]:

@@ -9,7 +9,7 @@ from anonymizer.language import Language
 from anonymizer.language.cues import words
 
 _PLACEHOLDER = re.compile(
-    r"[$%<{\[(*/~]|(?:null|none|nil|true|false|redacted|x+|str|string)$|[a-z_][a-z_.]*[(\[]|(?:os|self)\."
+    r"[$%<{\[(*/~]|(?:null|none|nil|true|false|redacted|x+|str|string)$|[a-z_][a-z_.]*(?:[(\[]|\](?:\.|$))|(?:os|self)\."
 )
 
 

@@ -67,12 +67,14 @@ def _habits(text: Passage) -> _Habits:
 
 def is_duration_or_score(text: Passage, finding: Finding) -> bool:
     pair = PAIR.regex.match(text.lower, finding.start)
-    if not pair or pair[0][0] == "0" or pair["under"][0] == "0" or _is_dated(text, pair):
+    if not pair or pair[0][0] == "0" or pair["under"][0] == "0":
         return False
     over, under = int(pair["over"]), int(pair["under"])
     if under in _ONLY_PERIODS:
-        return True
+        return "exp" not in text.preceding(finding.start, 16)
     habits = _habits(text)
+    if _is_dated(text, pair) and not (pair["range"] and habits.durations):
+        return False
     if under in _PERIODS:
         # "For" leads to a date as often as to a duration.
         is_timed = _is_timed(text, pair) and not text.preceding(finding.start).endswith("for ")
