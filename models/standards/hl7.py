@@ -20,7 +20,7 @@ _SIMPLE = {
 _BY_NAME = [
     (r"(PID_[234]|MRG_[124]) .*", "MEDICAL_RECORD"),
     (r"\w+ (DT|DTM|TS) .*birth.*", "birth"),
-    (r"\w+ (ST|DTM) .*(version|_oid|coding_system_ver).*", "code"),
+    (r"\w+ (ST|DTM) .*(version|_oid|coding_system_ver).*", "version"),
     (r"(CE|CWE|CNE|CF|CSU)_\d+ ST .*identifier", "code"),
     (r"(CE|CWE|CNE|CF|CSU)_\d+ \w+ .*(text|description)", "term"),
     (

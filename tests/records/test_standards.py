@@ -84,7 +84,7 @@ def test_a_cda_body_that_is_not_xml_is_read_with_its_header(rewrite):
 def test_hl7_codes_units_and_ranges_never_meet_the_model(rewrite):
     message = (
         f"{HEADER}OBR|1|||36643-5^XR Chest^LN\rOBX|1|NM|777-3^Platelets^LN||212000|/uL|150000-450000|N|||F\r"
-        "DG1|1||G20^Parkinson Disease^I10\rRXA|0|1|||20030005^Moderna Spikevax^L|0.5|mL\r"
+        "DG1|1||G20^Parkinson Disease^I10^^^^2023-10-01\rRXA|0|1|||20030005^Moderna Spikevax^L|0.5|mL\r"
     )
     assert rewrite("t.hl7", message, model="default").stdout == message
 
@@ -115,6 +115,13 @@ def answers(*pairs):
 
 
 RESOURCES = [
+    {"resourceType": "Patient", "extension": [{"url": "latitude", "valueDecimal": -89.5889}]},
+    {
+        "resourceType": "Coverage",
+        "status": "active",
+        "class": [{"type": {"text": "group"}, "value": "6620193"}],
+    }
+    | {"beneficiary": {"display": "Ottilie"}, "payor": [{"display": "Lindqvist Mutual"}]},
     answers(("Surname", {"valueString": "Summer"}), ("Birth date", {"valueDate": "1921-03-09"})),
     answers(("Your age", {"valueInteger": 97}), ("Postal code", {"valueString": "60601"})),
     {"resourceType": "Location", "position": {"longitude": -89.5889, "latitude": 40.6936}},
@@ -152,7 +159,11 @@ def test_fhir_answers_go_and_required_elements_stay_valid(rewrite, package, opti
 def test_fhir_keeps_its_own_words(rewrite):
     race = {
         "url": "ombCategory",
-        "valueCoding": {"system": "urn:oid:2.16.840.1.113883.6.238", "display": "White"},
+        "valueCoding": {
+            "system": "urn:oid:2.16.840.1.113883.6.238",
+            "display": "White",
+            "version": "2021-03-01",
+        },
     }
     patient = {
         "resourceType": "Patient",
@@ -165,3 +176,11 @@ def test_fhir_keeps_its_own_words(rewrite):
     new = json.loads(rewrite("t.json", json.dumps(named), model="default").stdout)
     assert new | patient == new and new["name"] == [{"family": "[PERSON_1]"}]
     assert re.fullmatch(r"urn:uuid:00000000-[0-9a-f-]{27}", new["identifier"][0]["value"])
+
+
+def test_hl7_is_read_in_the_character_set_that_it_declares(rewrite):
+    header = HEADER.replace("\r", "||||||8859/2\r")
+    Path("known").write_text("Łęcka\n", encoding="utf-8")
+    message = f"{header}NTE|1||see Łęcka, caf\\XC3A9\\ \\X00\\\r"
+    new = rewrite("t.hl7", message.encode("iso8859-2"), "--known", "known").data
+    assert re.fullmatch(rb".*\|see \[\w+\], caf\\XC3A9\\ \\X00\\\r", new, re.DOTALL)

@@ -118,8 +118,8 @@ class _Reader:
         return segment
 
     def _note_term(self, segment: Segment, read: Reader) -> None:
-        if read in (read_term, read_code, terms.read_wording) and terms.is_trusted(segment):
-            self._terms[read is read_term].append(segment)
+        if read in terms.PUBLIC_READERS + terms.LOCAL_READERS and terms.is_trusted(segment):
+            self._terms[read in terms.PUBLIC_READERS].append(segment)
 
     def _read_text(self, element: Element, runs: list[Run]) -> None:
         if element.value("representation") == "B64":
@@ -183,7 +183,7 @@ class _Reader:
             is_version = name == "extension" or name.endswith("Version")
             if is_version and re.fullmatch(r"[\d.-]+", text):
                 return lambda _: text
-            return _whole(add(text, None, read_term))
+            return _whole(add(text, None, terms.public_reader(text)))
         if name == "integrityCheck":
             # The digest of the original would let anyone confirm a guess at it.
             return lambda _: None

@@ -9,7 +9,7 @@ from anonymizer.formats.common.runs import text_of
 from anonymizer.formats.health import terms
 from anonymizer.formats.health.standards import table
 from anonymizer.formats.markup.xml_scanner import Node, Xml
-from anonymizer.formats.records.readers import Reader, read_any, read_category, read_code, read_term
+from anonymizer.formats.records.readers import Reader, read_any, read_category, read_code
 
 Meaning = tuple[str | None, Reader]  # A label, or else how to read the value.
 _LONGEST_PATH = 300
@@ -96,7 +96,7 @@ def meaning_of_code(element: Element, text: str) -> Meaning:
     if terms.codes_places(system):
         return "LOCATION", read_any
     if terms.is_public_system(system) or terms.is_public_system(name) or element.type == "CS":
-        return None, read_term
+        return None, terms.public_reader(text)
     return label_of_answer(element.asked, text), read_code if element.value("code") else terms.read_wording
 
 

@@ -23,7 +23,7 @@ from anonymizer.formats.records import shapes
 from anonymizer.formats.records.columns import Columns
 from anonymizer.formats.records.json_record import JsonRecord, Place
 from anonymizer.formats.records.json_syntax import NUMBER, Node, Piece
-from anonymizer.formats.records.readers import read_any, read_code, read_term
+from anonymizer.formats.records.readers import read_any, read_term
 from anonymizer.formats.records.typed_values import NewText, read_attachment
 
 _DATE = re.compile(r"\d{4}-[01]\d(?:-[0-3]\d(?P<clock>T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?)?")
@@ -113,10 +113,10 @@ class FhirRecord(JsonRecord):
             segment = self.segment(node, column)
             if (
                 meaning
-                and meaning[1] in (read_term, read_code, terms.read_wording)
+                and meaning[1] in terms.PUBLIC_READERS + terms.LOCAL_READERS
                 and terms.is_trusted(segment)
             ):
-                self._terms[meaning[1] is read_term].append(segment)
+                self._terms[meaning[1] in terms.PUBLIC_READERS].append(segment)
             self.rewrite(node, parent, lambda handled: self._primitive(element, handled[segment]))
 
     def _primitive(self, element: Element, segment: HandledSegment) -> str | None:
@@ -262,8 +262,15 @@ class FhirRecord(JsonRecord):
 
 def _masked(element: Element) -> str:
     """A member of an object, which says that the element's value is withheld."""
-    node, name = element.node, element.definition.stand_in
-    if name:
-        return json.dumps({name: "masked" if name.endswith("String") else _MASKED})[1:-1]
-    is_primitive = element.definition.types[0][0].islower() if element.definition.types else not node.children
-    return json.dumps({"_" * is_primitive + node.name: [_MASKED] if node.kind == "array" else _MASKED})[1:-1]
+    node, stand_in = element.node, element.definition.stand_in
+    member: Mapping[str, object]
+    if element.owner.is_a("Extension"):
+        member = _MASKED
+    elif node.kind == "string" and node.name.endswith("String"):
+        member = {node.name: "masked"}
+    elif stand_in:
+        member = {stand_in: "masked" if stand_in.endswith("String") else _MASKED}
+    else:
+        first = node.children[0] if node.kind == "array" else node
+        member = {"_" * (first.kind != "object") + node.name: [_MASKED] if node.kind == "array" else _MASKED}
+    return json.dumps(member)[1:-1]

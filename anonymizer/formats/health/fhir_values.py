@@ -14,6 +14,7 @@ from anonymizer.formats.records.readers import (
     read_any,
     read_category,
     read_code,
+    read_constant,
     read_term,
 )
 
@@ -59,12 +60,14 @@ def _coding(element: Element) -> Meaning:
     codings = _codings(owner.node) if element.name == "text" else [owner.node]
     systems = [coding.string("system") for coding in codings]
     is_public = any(map(terms.is_public_system, systems))
-    if element.name != "version" and any(map(terms.codes_places, systems)):
+    if element.name == "version":
+        return None, read_constant
+    if any(map(terms.codes_places, systems)):
         return "LOCATION", read_any
     if element.asked and not is_public and (label := label_of_answer(element.asked, text)):
         return label, read_any
     if element.name != "text":
-        return None, read_term if is_public else read_code if owner.node.member(
+        return None, terms.public_reader(text) if is_public else read_code if owner.node.member(
             "code"
         ) else terms.read_wording
     if any(coding.string("display").casefold() == text.casefold() for coding in codings):
@@ -98,6 +101,8 @@ def meaning_of(element: Element, resources: Mapping[str, str]) -> Meaning | None
         ), read_any
     if role in ("AGE", "BIRTH"):
         return label_of_answer(role, text), read_any
+    if role == "MEASURE" and element.name in ("linkId", "version"):
+        return None, read_constant
     if role in _READERS:
         return None, _READERS[role]
     if role:

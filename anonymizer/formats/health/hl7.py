@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 
 from anonymizer.core.documents import Document, Handled, Segment
-from anonymizer.core.encoding import TextReader, TextWriter
+from anonymizer.core.encoding import Decoding, TextReader, TextWriter, decode
 from anonymizer.core.errors import InputError
+from anonymizer.core.streams import peek
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
 from anonymizer.formats.common.runs import Patch, Run, apply_patches, decoded_runs, gap, spread, text_of
@@ -22,6 +23,7 @@ _FRAMING = "\x0b\x1c\x1a\ufeff \t\r\n"  # With the bytes that MLLP puts around a
 _HEADERS = ("MSH", "FHS", "BHS")
 _HEADER = re.compile(r"(?:MSH|FHS|BHS)([^\w\s])([^\w\s]{2,5}?)(?:\1|\Z)")
 _FARTHEST_LINE = 3  # Empty lines may part two of a note.
+_PART_OF_8859 = re.compile(rb"MSH(?:\|[^|\r\n]*){16}\|8859/([1-9]|15)\b")  # The character set in MSH-18.
 _NAME = re.compile(r"[A-Z][A-Z0-9]{2}")
 
 
@@ -44,8 +46,8 @@ def _messages(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
 class _Syntax:
     """The separators that a header declares."""
 
-    def __init__(self, field: str = "|", others: str = "^~\\&") -> None:
-        self.field = field
+    def __init__(self, decoding: Decoding, field: str = "|", others: str = "^~\\&") -> None:
+        self._decoding, self.field = decoding, field
         self.component, self.repetition, self.escape, self.subcomponent = list(others.ljust(4, "\0")[:4])
         self._letters = dict(zip("FSRET", field + others, strict=False))
         escape = re.escape(self.escape)
@@ -63,9 +65,9 @@ class _Syntax:
 
     def _decoded(self, sequence: str) -> str:
         if sequence[1] == "X":
-            data = bytes.fromhex(sequence[2:-1])
-            text = data.decode("utf-8", "replace")
-            return data.decode("latin-1") if "\ufffd" in text else text
+            # The space keeps the bytes from being taken for a byte order mark.
+            data = b" " + bytes.fromhex(sequence[2:-1])
+            return (data.decode() if data.isascii() else decode(data, self._decoding)[0])[1:]
         return "\n" if sequence[1] == "." else self._letters.get(sequence[1], "")
 
     def runs(self, source: str, start: int, end: int) -> list[Run]:
@@ -208,12 +210,12 @@ def _removed(handled: Handled) -> None:
 
 
 def _documents(lines: Iterable[str], columns: Columns, members: Members, job: Job) -> Iterator[Document]:
-    syntax, record = _Syntax(), 0
+    syntax, record = _Syntax(job.decoding), 0
     for first, segments in _messages(lines):
         bodies = [line.strip(_FRAMING) for line in segments]
         record += bodies[0].startswith("MSH")
         if header := _HEADER.match(bodies[0]):
-            syntax = _Syntax(header[1], header[2])
+            syntax = _Syntax(job.decoding, header[1], header[2])
         bad = next(
             (
                 n
@@ -239,7 +241,9 @@ def _documents(lines: Iterable[str], columns: Columns, members: Members, job: Jo
 
 
 def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
-    reader = TextReader(source, job.decoding)
+    head, source = peek(source)
+    declared = _PART_OF_8859.search(head)
+    reader = TextReader(source, job.decoding, f"iso8859-{declared[1].decode()}" if declared else None)
     writer = TextWriter(sink, reader) if sink else None
     columns = Columns(job, rewriting=sink is not None)
     members = Members(job, "attachment", rewrite=sink is not None)

@@ -18,7 +18,7 @@ from anonymizer.formats.records.readers import (
     read_any,
     read_category,
     read_code,
-    read_term,
+    read_constant,
 )
 
 DATES = ("date", "birth")
@@ -50,7 +50,7 @@ _READERS: dict[str, Reader] = {
     "bare code": _read_bare_code,
     "term": read_code,
     "wording": terms.read_wording,
-    "public": read_term,
+    "version": read_constant,
     "measure": read_code,
     "number": read_amount,
     "title": read_category,
@@ -73,7 +73,7 @@ class Value(NamedTuple):
 
     @property
     def read(self) -> Reader:
-        return _READERS.get(self.role, read_any)
+        return terms.public_reader(self.text) if self.role == "public" else _READERS.get(self.role, read_any)
 
 
 @cache

@@ -8,7 +8,8 @@ from anonymizer.detect.memory import is_also_a_word, name_parts
 from anonymizer.detect.ner.lexicon import CITY, FIRST_NAME, SURNAME, fold, load_lexicon
 from anonymizer.detect.text import LETTERS
 from anonymizer.formats.common.questions import is_public_oid
-from anonymizer.formats.records.readers import read_any, read_code
+from anonymizer.formats.records import shapes
+from anonymizer.formats.records.readers import Reader, read_any, read_code, read_constant, read_term
 
 # Code systems and profiles that the whole world shares. Any other address can name the site that wrote it.
 _PUBLIC_URI = re.compile(
@@ -42,6 +43,11 @@ def codes_places(system: str) -> bool:
     return bool(_PLACES.fullmatch(system))
 
 
+def public_reader(text: str) -> Reader:
+    """A public code stays even where the sender has also used it as an id."""
+    return read_term if " " in text or shapes.shape_of(text) else read_constant
+
+
 def could_be_a_name(word: str, lists: int = FIRST_NAME | SURNAME | CITY) -> bool:
     entry = load_lexicon()[word]
     return len(word) > 2 and bool(entry.lists & lists) and entry.is_proper_name
@@ -53,6 +59,9 @@ def read_wording(value: str) -> str | None:
     if len(words) > _MOST_WORDS or _NUMBER_OR_DATE.search(value) or any(map(could_be_a_name, words)):
         return read_any(value)
     return read_code(value)
+
+
+PUBLIC_READERS, LOCAL_READERS = (read_term, read_constant), (read_code, read_wording)
 
 
 def is_trusted(segment: Segment) -> bool:
