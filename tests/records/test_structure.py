@@ -172,6 +172,12 @@ def test_the_lines_of_a_note_are_read_together(rewrite):
     ]
 
 
+def test_the_lines_of_a_note_in_json(rewrite):
+    lines = [{"note_id": 7, "line": n, "text": text} for n, text in enumerate(["Ring 312-555-", "0142 now"])]
+    new = json.loads(rewrite("t.json", json.dumps(lines)).stdout)
+    assert [line["text"] for line in new] == ["Ring [PHONE_NUMBER_1]", " now"]
+
+
 def test_an_email_under_address_stays_an_email(table):
     assert "@example" in table('{"address": "kit.b@posteo.de"}', name="t.json")
 

@@ -89,12 +89,12 @@ def _documents(
         yield document, part
 
 
-def _handled(documents: Iterable[Document], job: Job) -> Iterator[Handled]:
+def _handled(documents: Iterable[Document], columns: Columns, job: Job) -> Iterator[Handled]:
     """Only documents that stand alone may go to workers."""
     for stand_alone, group in groupby(
         documents, lambda d: not isinstance(d.origin, Part) or d.origin.stands_alone
     ):
-        handle = job.handle_each if stand_alone else functools.partial(map, job.handle)
+        handle = columns.handle_records if stand_alone else functools.partial(map, job.handle)
         yield from handle(group)
 
 
@@ -111,7 +111,7 @@ def handle_pieces(
         for _, group in groups
         for document, part in _documents(group, columns, members, job, ahead, by_line)
     )
-    for handled in _handled(documents, job):
+    for handled in _handled(documents, columns, job):
         if writer is None:
             continue
         if isinstance(origin := handled.document.origin, Piece):

@@ -238,6 +238,18 @@ class Columns:
         """As the job does, but the lines of one note are read together."""
         if self._job.policy.works_by_subject:
             rows = self._owned(rows, prefix, leave_out)
+        return self._handle_notes(rows, prefix)
+
+    def handle_records(self, records: Iterable[Document]) -> Iterator[Handled]:
+        """For JSON, whose keys are surveyed only as its first record is read."""
+        rest = iter(records)
+        for first in rest:
+            if first.segments:
+                yield from self._handle_notes(chain([first], rest), "")
+            else:
+                yield self._job.handle(first)
+
+    def _handle_notes(self, rows: Iterable[Document], prefix: str) -> Iterator[Handled]:
         lines = self._surveys[prefix].note_lines if prefix in self._surveys else None
         column = self._decided.get(lines.text) if lines else None
         if not lines or self._job.policy.line_buffered or (column and (not column.read or column.dropped)):
