@@ -149,6 +149,12 @@ EVIDENCE = {
         "password check failed in Auth$Inner1.run",
         "order Plum#44tree",
     ],
+    "name-numbered": [
+        "«Hope27» is a 44-year-old teacher.",
+        "Seen with «Marisol18 Quandt302» today.",
+        "Stained for Pax6 Sox2 and Ki67.",
+        "Runs on Windows10 Home2 only.",
+    ],
     "name-other-script": [
         "Our buyer there is «陈美玲», who calls back.",
         "It was signed by «Дарья Ковальчук» and «सुनीता शर्मा» today.",

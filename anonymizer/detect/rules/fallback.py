@@ -2,7 +2,7 @@
 
 import re
 
-from anonymizer.detect.ner.lexicon import load_lexicon
+from anonymizer.detect.ner.lexicon import FIRST_NAME, load_lexicon
 from anonymizer.detect.rules.context import is_quantity
 from anonymizer.detect.rules.rule import CAPITALIZED, NUMBER_END, NUMBER_START, Rule
 from anonymizer.detect.text import UNSPACED, UNSPACED_LETTER, Text
@@ -14,6 +14,8 @@ _UNSPACED = re.compile(r"[\u3040-\u9fff]")
 _LATIN_WORD = re.compile(r"[a-z]{2,}")
 # Money, people, pieces, times and bytes.
 _COUNTED = "(?:[元円圓万萬億亿人件个個次回원명개건]|字节|バイト|บาท)"
+_NUMBERED_WORD = r"[A-ZÀ-Þ][a-zß-ÿ][^\W\d_]{0,20}+\d{1,4}+"
+_STATED_AGE = re.compile(r"(?:\s+(?:is|was) an?|,(?: an?)?) \d{1,3}[ -](?:year|month|week|day)s?[ -]old")
 _MOST_WORDS, _MOST_UNSPACED = 5, 10
 
 
@@ -30,6 +32,15 @@ def _is_name_in_latin_text(text: Text, match: re.Match[str]) -> bool:
     around = text.preceding(match.start(), 60) + " " + text.following(match.end(), 60)
     latin = _LATIN_WORD.findall(around)
     return len(latin) >= 2 and sum(map(len, latin)) > sum(map(len, _OTHER_WORD.findall(around)))
+
+
+def _is_numbered_name(text: Text, match: re.Match[str]) -> bool:
+    """Genes and products look alike, so an age must follow, or a given name must open a run of such words."""
+    words = re.findall(r"[^\W\d]+", match[0])
+    if _STATED_AGE.match(text.following(match.end(), 40)):
+        return True
+    first = load_lexicon()[words[0]]
+    return len(words) > 1 and len(words[0]) > 3 and bool(first.lists & FIRST_NAME) and first.is_proper_name
 
 
 def _is_unround(text: Text, match: re.Match[str]) -> bool:
@@ -58,6 +69,15 @@ RULES = [
         0.6,
         lambda text, match: not is_quantity(text, match) and not re.fullmatch(r"\d{4}-\d{4}", match[0]),
         reads_unspaced=True,
+    ),
+    Rule(
+        "name-numbered",
+        "PERSON",
+        rf"(?<!\w){_NUMBERED_WORD}(?: {_NUMBERED_WORD}){{0,3}}(?!\w)",
+        re.compile(r"[a-zß-ÿ]{2}\d"),
+        (24, 8),
+        0.6,
+        _is_numbered_name,
     ),
     Rule(
         "name-signed",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from anonymizer.detect.ner.lexicon import FIRST_NAME
 from anonymizer.formats.common.questions import label_of_answer, shows_great_age
 from anonymizer.formats.health import terms
 from anonymizer.formats.health.fhir_elements import Element
@@ -45,7 +46,7 @@ def _display(element: Element, resources: Mapping[str, str]) -> Meaning:
     role = reference.definition.role or (reference.owner.definition.role if reference.parent else None)
     if role == "PARTY":
         words = element.node.text.split()
-        is_person = any(terms.could_be_a_name(word.strip(".,"), terms.FIRST_NAME) for word in words)
+        is_person = any(terms.could_be_a_name(word.strip(".,"), FIRST_NAME) for word in words)
         return "PERSON" if is_person or shapes.could_be_name(element.node.text) else "ORGANIZATION", read_any
     return role, _read_display
 
