@@ -13,7 +13,7 @@ from anonymizer.language.evidence import BUNDLED, OTHER_SCRIPT, SCRIPTS, WEIGHT,
 # The evidence that a document needs to leave English, and that a text pays for each change of language.
 _TO_LEAD, _TO_CHANGE = 2.5, 3.0
 # A language that no bundled model reads fails a check, so it needs more. Another script is evidence enough.
-_SURCHARGE = 2.0
+_SURCHARGE = 3.0
 _DISCOUNT_AT_BLANK_LINE = 0.5
 # Each word speaks a little for the usual language, so that stray words in a long text do not add up.
 _HABIT = 0.3
