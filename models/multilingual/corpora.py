@@ -20,6 +20,15 @@ _STREET = re.compile(
 )
 
 
+def _without_inner_dates(spans: list[Span]) -> list[Span]:
+    """A date may be labelled twice, or stand in the name of a street."""
+    kept: list[Span] = []
+    for span in sorted(set(spans), key=lambda span: (span.start, -span.end)):
+        if not (kept and span.label == "DATE_TIME" and span.end <= kept[-1].end):
+            kept.append(span)
+    return kept
+
+
 class Corpora:
     def __init__(self, folder: Path, language: str, lexicon: Lexicon) -> None:
         self._folder, self._lexicon = folder, lexicon
@@ -43,16 +52,7 @@ class Corpora:
                 span = Span(item["start"], item["end"], _OUR_LABELS.get(item["label"], item["label"]))
                 if converted := self._convert(corpus, text, span):
                     (document.spans if converted[1] else document.open_spans).append(converted[0])
-            document.spans = [
-                span
-                for span in document.spans
-                if span.label != "DATE_TIME"
-                or not any(
-                    o is not span and o.start <= span.start and span.end <= o.end and o != span
-                    for o in document.spans
-                )
-            ]
-            document.spans = sorted(set(document.spans))
+            document.spans = _without_inner_dates(document.spans)
             yield document
 
     def _convert(self, corpus: str, text: str, span: Span) -> tuple[Span, bool] | None:

@@ -14,7 +14,7 @@ from faker import Faker
 from models.multilingual.sources import LOCALES, faker_names, faker_towns, lexicon_words
 from models.ner.people import People, Person, Pool, held_out
 from models.ner.sources import own_list, public_list
-from models.ner.values import Values, _alternatives
+from models.ner.values import Values, alternatives
 
 _NAMED_LISTS = "hospital company school bank lawfirm pharmacy shop agency state county unit".split()
 _PLAIN_LISTS = "profession nationality condition eponym drug product".split()
@@ -106,9 +106,9 @@ class LocalValues(Values):
             "town", [town for town in faker_towns(language) if not held_out(town)] or kinds["place"], 0.4
         )
         for slot, patterns in self._spelling["slots"].items():
-            self._add_choice(slot, _alternatives(patterns))
+            self._add_choice(slot, alternatives(patterns))
         for slot, formats in self._spelling["dates"].items():
-            self._add_local_date(slot, _alternatives(formats))
+            self._add_local_date(slot, alternatives(formats))
         for slot in _NAMED_LISTS:
             self._add_choice(f"known{slot}", own_list(f"{language}/{slot}"))
         for slot in _PLAIN_LISTS:
@@ -138,7 +138,7 @@ class LocalValues(Values):
 
     def _add_local_date(self, slot: str, formats: list[str]) -> None:
         months = self._spelling["months"].split()
-        spoken = {part: _alternatives(self._spelling[f"{part}s"]) for part in ("day", "year")}
+        spoken = {part: alternatives(self._spelling[f"{part}s"]) for part in ("day", "year")}
 
         def date() -> str:
             first_year = self.random.choice([1925, 2012])

@@ -86,7 +86,7 @@ class People:
             for pool in pools.values()
         ]
         weights = {"us_common": 32, "us_rare": 20, "wordlike": 7} | dict.fromkeys(_OWN_ORIGINS, 3)
-        self._weights = [weights.get(origin, 1) for origin in pools]
+        self._weights: list[float] = [weights.get(origin, 1) for origin in pools]
         self._nicknames = own_list("nicknames")
 
     def _pool(self) -> Pool:

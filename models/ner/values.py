@@ -137,7 +137,7 @@ _DATE_FORMATS = {
 }
 
 
-def _alternatives(patterns: str) -> list[str]:
+def alternatives(patterns: str) -> list[str]:
     return [pattern.replace("¶", "\n") for pattern in re.split(r";(?:\n +)?", patterns)]
 
 
@@ -181,9 +181,9 @@ class Values:
             "email": lambda: f"«EMAIL={self.people.login(self.people.person(True)).lower()}@«host»»",
         }
         for slot, patterns in PATTERNS.items():
-            self._add_choice(slot, _alternatives(patterns))
+            self._add_choice(slot, alternatives(patterns))
         for slot, formats in _DATE_FORMATS.items():
-            self._add_date(slot, _alternatives(formats))
+            self._add_date(slot, alternatives(formats))
         for slot in ("eponym", "condition", "product", "font"):
             self._add_choice(slot, own_list(f"{slot}s"))
         self._add_choice("drug", bundled_list("drugs"))
