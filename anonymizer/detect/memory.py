@@ -22,6 +22,9 @@ _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _DIGITS = re.compile(r"\d+")
 _SIGN_OFF = re.compile(r"(?:\n[> ]*|\s[-~/]{1,2} ?)\Z")
 _LINE_END = re.compile(r"[ \t.\])]*(?:[\r\n]|\Z)")
+_INITIALS = re.compile(r"[A-Z](?:\.[ -]?[A-Z]){0,2}")
+_PARTY = re.compile(rf"(?<![^\s(])({_INITIALS.pattern})\.(?='s|[,;)]| v\.| ([a-z]+))")
+_COMMON, _SURE = 14, 0.9
 _SHORTEST_MISSPELT = 5
 _CUT_LOGIN = 8  # The length to which older systems cut a login.
 _MAX_PHRASES_PER_WORD = 16
@@ -46,6 +49,26 @@ def _monograms(name: str, language: Language) -> set[str]:
     return {letters, letters[0] + letters[-1]} if 2 <= len(letters) <= 4 and name_parts(name) else set()
 
 
+def _short_name(text: Text, finding: Finding) -> str | None:
+    """What an organization is called the second time: "Orlane" for Orlane Freight, "Red Door" for Red Door Bakery."""
+    first, *rest = text.text[finding.start : finding.end].removeprefix("The ").split(" ")
+    if finding.score < _SURE or not rest or not (first.istitle() and first.isalpha() and rest[0].istitle()):
+        return None
+    entry = load_lexicon()[first]
+    if entry.is_proper_name and not entry.lists and len(first) > 3:
+        short = first.lower()
+    elif len(rest) > 1 and rest[0].isalpha() and rest[1].istitle():
+        short = f"{first} {rest[0]}".lower()
+    else:
+        return None
+    return None if short in _kept_names(text.language) else short
+
+
+@cache
+def _kept_names(language: Language) -> frozenset[str]:
+    return frozenset(map(str.lower, language.listed("REGION") + language.listed("NRP")))
+
+
 @lru_cache(_CACHED_NAMES)
 def is_also_a_word(name: str) -> bool:
     entry = load_lexicon()[name]
@@ -63,6 +86,7 @@ class Memory:
         self._parts: dict[str, float] = {}
         self._slips: dict[str, float] = {}
         self._initials: set[str] = set()
+        self._parties: dict[str, float] = {}  # People known by their initials alone.
         self._monograms: dict[str, float] = {}
         # Whole values, under their longest token: (value, where that token starts in it) -> label and score.
         self._phrases: dict[str, dict[tuple[str, int], tuple[str, float]]] = {}
@@ -74,18 +98,25 @@ class Memory:
             value = text.lower[finding.start : finding.end]
             if finding.label == "PERSON":
                 self._learn_person(name_parts(value, text.language), finding.score)
+                if party := _INITIALS.fullmatch(text.text, finding.start, finding.end):
+                    self._parties[party[0]] = finding.score
                 if not value.isalpha():
                     self._monograms.update(dict.fromkeys(_monograms(value, text.language), finding.score))
             elif finding.label in ID_LABELS and not _DIGITS.search(value):
                 continue
             elif finding.label in _REPEATED_LABELS and len(value) >= (3 if value.isalpha() else 5):
-                anchor = max(_TOKEN.finditer(value), key=lambda token: len(token[0]), default=None)
-                if anchor and len(phrases := self._phrases.setdefault(anchor[0], {})) < _MAX_PHRASES_PER_WORD:
-                    phrases.setdefault((value, anchor.start()), (finding.label, finding.score))
-        for table in (self._parts, self._slips, self._monograms, self._phrases):
+                self._learn_phrase(value, finding)
+                if finding.label == "ORGANIZATION" and (short := _short_name(text, finding)):
+                    self._learn_phrase(short, finding)
+        for table in (self._parts, self._slips, self._monograms, self._parties, self._phrases):
             if len(table) > MAX_REMEMBERED:
                 for oldest in list(islice(table, len(table) - MAX_REMEMBERED)):
                     del table[oldest]
+
+    def _learn_phrase(self, value: str, finding: Finding) -> None:
+        anchor = max(_TOKEN.finditer(value), key=lambda token: len(token[0]), default=None)
+        if anchor and len(phrases := self._phrases.setdefault(anchor[0], {})) < _MAX_PHRASES_PER_WORD:
+            phrases.setdefault((value, anchor.start()), (finding.label, finding.score))
 
     def _learn_person(self, parts: list[str], score: float) -> None:
         logins = [parts[0][0] + parts[-1], parts[0] + parts[-1]] if len(parts) > 1 else []
@@ -100,6 +131,8 @@ class Memory:
     def recall(self, text: Text, covered: bytearray, suspected: set[int] | None) -> Iterator[Finding]:
         """Find mentions outside `covered`. `suspected` holds the starts of the words that a model had doubts on."""
         yield from self._recall_phrases(text, covered)
+        if self._parties:
+            yield from self._recall_parties(text, covered, suspected or set())
         if not self._parts:
             return
         if self._monograms:
@@ -135,6 +168,15 @@ class Memory:
             signs = _SIGN_OFF.search(text.preceding(start, 6)) and _LINE_END.match(text.following(end, 8))
             if not covered[start] and (signs or (is_capital and start in suspected)):
                 yield Finding(start, end, "PERSON", self._monograms[text.lower[start:end]], "memory-initials")
+
+    def _recall_parties(self, text: Text, covered: bytearray, suspected: set[int]) -> Iterator[Finding]:
+        """A judgment that calls one party by initials calls the others so too."""
+        for party in _PARTY.finditer(text.text):
+            # After the letter of "E. coli" comes no common word.
+            is_in_sentence = not party[2] or 0 < load_lexicon()[party[2]].rarity <= _COMMON
+            score = self._parties.get(party[1], _LEAST_SCORE if party.start() in suspected else 0)
+            if score and is_in_sentence and not covered[party.start()]:
+                yield Finding(*party.span(1), "PERSON", score, "memory-initials")
 
     def _misspelt(self, word: str) -> float | None:
         entry = load_lexicon()[word]

@@ -12,7 +12,7 @@ from anonymizer.detect.phrases import phrase_key, region_keys
 from anonymizer.detect.resolve import uncovered
 from anonymizer.detect.rules.rule import CAPITAL, CAPITALIZED, NUMBER_START
 from anonymizer.detect.text import LETTERS, Text
-from anonymizer.language import Language
+from anonymizer.language import ENGLISH, Language
 from anonymizer.language.cues import one_of
 
 _NAME_CONTINUES = re.compile(rf"(?:-[{CAPITAL}][a-z][^\W\d_]{{0,30}}+)+|(?<=\b[OD])'[^\W\d_]{{2,30}}")
@@ -35,6 +35,7 @@ _COUNTRY_AND_CODE = re.compile(
     rf",\s({CAPITALIZED}(?: {CAPITALIZED})?)(?:,| -)?\s(\d{{4,6}}(?:-\d{{3,4}})?)(?=[,;)]|\.(?!\d)|[ \t]*(?:[\r\n]|\Z))"
 )
 _STREET_BEFORE = re.compile(r"\d [^\W\d]+ [^\d.]*,\s\Z")
+_SMALL_WORDS = re.compile(r"(?: [a-z]{1,20}){1,3}\Z")
 _COMMA_PART = re.compile(r"[^,\s](?:[^,]*[^,\s])?")
 _CELL = re.compile(r"[^\t]+")
 _NUMBERS = ("ID", "PHONE_NUMBER", "ADDRESS", "DATE_TIME")
@@ -110,6 +111,16 @@ def _trimmed(text: Text, finding: Finding, start: int, end: int) -> Finding | No
             start = began.start()
         if surname := _surname_before(text, start, end):
             start = surname.start(1)
+    elif finding.label == "ORGANIZATION" and text.language is ENGLISH:
+        # English capitalizes the last word of a name, so "Orlane and banks" has run on.
+        tail = _SMALL_WORDS.search(source, start, end) if source[start].isupper() else None
+        rest_words = tail[0].split() if tail else []
+        if (
+            tail
+            and rest_words[0] in ENGLISH.common_words
+            and all(load_lexicon()[w].is_ordinary_word for w in rest_words)
+        ):
+            end = tail.start()
     elif finding.label == "URL" and (rest := _ADDRESS_CONTINUES.match(source, end)):
         end = rest.end()
     elif finding.label in _NUMBERS:

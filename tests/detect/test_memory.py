@@ -3,6 +3,9 @@
 import pytest
 
 from anonymizer import Anonymizer
+from anonymizer.core.spans import Finding
+from anonymizer.detect.memory import Memory
+from anonymizer.detect.text import Text
 from anonymizer.formats.common import text as text_format
 
 RULES_ONLY = Anonymizer(models=["none"])
@@ -79,3 +82,20 @@ def test_initials_that_sign_a_line_are_found(ending, initials):
 
 def test_an_abbreviation_stays_beside_a_person_with_those_initials():
     assert tagged("Mr. Bogdan Pawlak has a low BP today.") == "Mr. [PERSON_1] has a low BP today."
+
+
+@pytest.mark.parametrize(
+    ("known", "label", "later", "recalled"),
+    [
+        ("R.T", "PERSON", "Then R.T. left, as did R.S. and the U.S. team.", ["R.T"]),
+        ("E", "PERSON", "They asked E. about E. coli and vitamin E.", ["E"]),
+        ("Zorvane Freight Ltd", "ORGANIZATION", "We paid Zorvane for freight.", ["Zorvane"]),
+        ("Red Door Bakery", "ORGANIZATION", "We sued Red Door over a red door.", ["Red Door"]),
+        ("Danish Freight Ltd", "ORGANIZATION", "She is Danish.", []),
+    ],
+)
+def test_initials_and_the_short_names_of_organizations_spread(known, label, later, recalled):
+    memory = Memory()
+    memory.learn(Text(known), [Finding(0, len(known), label, 0.95, "model")])
+    found = memory.recall(Text(later), bytearray(len(later)), set())
+    assert [later[f.start : f.end] for f in found] == recalled
