@@ -8,7 +8,8 @@ from anonymizer.language.base import Language, Passage
 from anonymizer.language.cues import Cue
 
 _SYMBOLS = r"bytes?|[kmgt]i?b|bits?|ms|ns|µs|mg|mcg|ml|kg|mm|cm|km|mmhg|iu|usd|eur|gbp|euros?|hz|rpm"
-_SHORT_CODES = r"icd(?:-?\d\d?)?(?:-?cm|-?pcs)?|cpt|hcpcs|drg|rfc|iso|cwe"
+_SYMBOLS += "|IU|mL|mmHg|[KMGT]iB|[kK]B"
+_SHORT_CODES = r"icd(?:-?\d\d?)?(?:-?cm|-?pcs)?|cpt|hcpcs|drg|mbs|rfc|iso|cwe"
 _LONG_CODES = r"loinc|snomed(?: ct)?|ndc|rxnorm|isbn|issn|pmid|cve"
 _CODE_SYSTEM = re.compile(
     rf"(?<![a-z])(?:{_SHORT_CODES}|{_LONG_CODES}|error|errno|exit|status|http)(?: codes?)?[ :#=(-]{{1,3}}$"
