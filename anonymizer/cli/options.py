@@ -48,7 +48,7 @@ _PANELS = {
         "mode": _flag(
             "--mode MODE", str, f"{', '.join(MODES)}. The default is tag.", autocompletion=lambda: MODES
         ),
-        "locale": _flag("--locale NAME", str, "The locale of surrogates, such as en_GB."),
+        "locale": _flag("--locale NAME", str, "The locale of surrogates, such as en_GB, or auto."),
         "vault": _flag("--vault FILE", Path, "Keep the way back, encrypted, for `restore`. Needs a key."),
         "crosswalk": _flag(
             "--crosswalk FILE", Path, "Draw random study ids, and keep them in this CSV for later runs."

@@ -39,7 +39,7 @@ FRENCH = Language(
         "EMAIL_ADDRESS": r"(?:adresse )?courriel|adresse (?:mail|electronique)",
         "PHONE_NUMBER": rf"(?:{_NUMBER})?(?:telephone|tel) (?:fixe|portable|domicile|pro|{_WHO})|telecopie"
         rf"|{_NUMBER}portable",
-        "DATE_TIME": r"(?:nee?|ne e|decedee?) le|ddn",
+        "DATE_TIME": r"(?:nee?|ne e|decedee?) le|ddn|date (?:de )?naissance",
         "ADDRESS": rf"adresse (?:postale|complete|{_WHO}|de \w+)|{_ANY}code postal|rue|(?:nom|numero){_OF}(?:rue|voie)"
         r"|complement d adresse|lieu dit",
         "LOCATION": rf"(?:lieu|ville|commune){_OF}(?:naissance|residence|deces)|commune|localite",

@@ -39,7 +39,7 @@ SPANISH = Language(
         rf"|nombres?{_OF}(?:completo|pila|{_WHO})|(?:primer|segundo) nombre",
         "EMAIL_ADDRESS": rf"{_ANY}correo (?:electronico|{_WHO})",
         "PHONE_NUMBER": rf"{_ANY}(?:movil|celular|tfno|tlf)|telefono{_OF}(?:fijo|casa|trabajo|{_WHO})",
-        "DATE_TIME": r"(?:f|fec) ?nac(?:imiento)?",
+        "DATE_TIME": r"(?:f|fec) ?nac(?:imiento)?|fecha(?: .+)?",
         "ADDRESS": rf"{_ANY}(?:domicilio|calle|cod postal)|direccion{_OF}(?:postal|envio|entrega|{_WHO})",
         "LOCATION": rf"(?:lugar|ciudad){_OF}(?:nacimiento|residencia)|localidad|municipio|comuna|barrio",
         "ORGANIZATION": r"empresa|razon social|empleador|aseguradora|centro de salud",

@@ -15,12 +15,13 @@ from anonymizer.replace.written_date import WrittenDate
 
 OLDEST_AGE_SHOWN = 89
 _MONTH_FIRST_COUNTRIES = ("US", "PH", "JP", "CN", "TW", "KR", "HU")
-_BIRTH = re.compile(r"(?i)(?<![a-z])(?:d\.?o\.?b|born|naci|geb|née?\b)|bi?rth")
+_BIRTH = re.compile(r"(?i)(?<![a-z])(?:d\.?o\.?b|born|na[cs]c?i|nat[oa]\b|naiss|geb|née?\b)|bi?rth")
 # A cue speaks of the date after it, and not of one in the next sentence or line.
 _EARLIER_DATE = re.compile(r"(?s).*(?:\d[/.-]\d+|\d{4})(?=.*(?:\n|[^\W\d]{3}))")
 _LONE_DAY = re.compile(r"(?i)(the )?(\d\d?)(st|nd|rd|th)")
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
-_RANGE = re.compile(rf"(?i)(?<![\d:/.-])({_DAY})( ?(?:[-–&]|and|to|al|y) ?)({_DAY})(?![\w:/-]|\.\d)")
+_TO = "and|to|al|y|bis|und|au|et|tot|t/m|en|a|e"
+_RANGE = re.compile(rf"(?i)(?<![\d:/.-])({_DAY})(\.? ?(?:[-–&]|{_TO}) ?)({_DAY})(?![\w:/-]|\.\d)")
 _MONTH_NAME = re.compile(r"[^\W\d]{3}")
 _NUMERIC = re.compile(r"\d\d?[/. -]\d\d?(?!\d)")
 _DAY_AND_MONTH = re.compile(r"\s*(\d\d?)([/.-])(\d\d?)\2\d\d")
@@ -48,7 +49,10 @@ def old_birth_years(policy: Policy) -> tuple[CustomPattern, ...]:
         return ()
     decade, last = divmod(this_year(policy) - OLDEST_AGE_SHOWN - 1, 10)
     years = rf"(?:{'|'.join(map(str, range(180, decade)))})\d|{decade}[0-{last}]"
-    cue = r"""\b(?:born|b\.|dob|yob|birth(?: ?year)?)(?: (?:in|was|is))?[ :="']{1,4}"""
+    cue = (
+        r"\b(?:born|b\.|dob|yob|birth(?: ?year)?|geb\.|geboren|jahrgang|née?|nas?cid[oa]|nació|nasceu|nat[oa])"
+        r"""(?: (?:in|was|is|en|em|nel))?[ :="']{1,4}"""
+    )
     return (CustomPattern("old-birth-year", "DATE_TIME", rf"(?i){cue}(?P<value>{years})(?![\w/]|[.-]\d)"),)
 
 
@@ -65,7 +69,7 @@ class Calendar:
     def __init__(
         self, policy: Policy, locale: str, year: int, read: Callable[[str, str, bool], WrittenDate | None]
     ) -> None:
-        self._policy, self._locale = policy, locale
+        self._policy, self.locale = policy, locale
         self._this_year = year
         self._orders: dict[bool | None, int] = {True: 0, False: 0, None: 0}
         self._year: int | None = None  # For dates that give none: the year last mentioned, or else the first.
@@ -82,18 +86,18 @@ class Calendar:
                 continue
             if self._year is None and (year := _LONG_YEAR.search(value)):
                 self._year = int(year[0])
-            written = self._read(value, self._locale[:2], False) if _NUMERIC.match(value) else None
+            written = self._read(value, self.locale[:2], False) if _NUMERIC.match(value) else None
             if written and not written.ambiguous:
                 self._orders[written.day_first] += 1
 
     def _written(self, value: str, segment: Segment) -> WrittenDate | None:
         lead = self._orders[True] - self._orders[False]
         if self._policy.date_order:
-            return self._read(value, self._locale[:2], self._policy.date_order == "day-first")
+            return self._read(value, self.locale[:2], self._policy.date_order == "day-first")
         if segment.hint and (stated := _ORDER_IN_HINT.search(segment.hint)):
-            return self._read(value, self._locale[:2], bool(stated["day_first"]))
-        day_first = lead > 0 if lead else not self._locale.endswith(_MONTH_FIRST_COUNTRIES)
-        written = self._read(value, self._locale[:2], day_first)
+            return self._read(value, self.locale[:2], bool(stated["day_first"]))
+        day_first = lead > 0 if lead else not self.locale.endswith(_MONTH_FIRST_COUNTRIES)
+        written = self._read(value, self.locale[:2], day_first)
         self.guesses += bool(written and written.ambiguous and not lead and segment.hint)
         return written
 
@@ -130,7 +134,7 @@ class Calendar:
             return None
         pairs = list(zip(_PIECES.split(first), _PIECES.split(last), strict=True))
         if sum(a != b for a, b in pairs) > 1:
-            return first + ends[1] + last
+            return first + ends[1].lstrip(".") + last
         return "".join(a if a == b else a + ends[1] + b for a, b in pairs)
 
     def _shifted_day(self, lone: re.Match[str], days: int) -> str | None:

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, Protocol, cast
 
 from anonymizer.core.documents import Handled, Notice, Segment
@@ -19,6 +19,7 @@ from anonymizer.replace.encryption import Encryption
 from anonymizer.replace.fakes import Provider
 from anonymizer.replace.keyed import Keyed, utf8
 from anonymizer.replace.links import link_code
+from anonymizer.replace.locales import AUTO, USUAL, Locales
 from anonymizer.replace.operators import load_operator
 from anonymizer.replace.people import Cast
 from anonymizer.replace.pools import Pools, known_locale
@@ -83,6 +84,8 @@ class _Context:
         self.shares_shift = not self._subject and not self._scope
         self.calendar = Calendar(policy, replacer.locale, replacer.year, replacer.read_date)
         self.cast = Cast()
+        self._surrogates: dict[str, Surrogates] = {}
+        self.locales = Locales() if policy.locale == AUTO else None
         self.shifts_unowned = policy.dates_without_subject == "shift"
         self.counts_unowned = replacer.people is not None or not self.shifts_unowned
 
@@ -97,9 +100,10 @@ class _Context:
             return given if isinstance(given, int) else self._replacer.shift(f"subject {given}")
         return self._replacer.shift(self._subject or self._scope)
 
-    @cached_property
-    def surrogates(self) -> Surrogates:
-        return self._replacer.surrogates(self._scope)
+    def surrogates(self, locale: str) -> Surrogates:
+        if locale not in self._surrogates:
+            self._surrogates[locale] = self._replacer.surrogates(self._scope, locale)
+        return self._surrogates[locale]
 
     @cached_property
     def tags(self) -> KeyedTags:
@@ -117,6 +121,7 @@ class Mention:
     label: str
     value: str
     action: str
+    locale: str
 
     def tag(self) -> None:
         return None
@@ -130,7 +135,7 @@ class Mention:
                     )
                 return None
             return self.context.calendar.shifted(self.segment, self.finding, self.context.shift)
-        return self.context.surrogates.fake(self.label, self.value, self.context.cast)
+        return self.context.surrogates(self.locale).fake(self.label, self.value, self.context.cast)
 
     def mask(self) -> str:
         return generalize.mask(self.value)
@@ -158,7 +163,9 @@ class Mention:
         return generalize.zip3(self.value) if self.label == "ADDRESS" else None
 
     def fake(self) -> str | None:
-        return self.replacer.providers[self.action].fake(self.context.keyed, self.label, self.value)
+        return self.replacer.provider(self.action, self.locale).fake(
+            self.context.keyed, self.label, self.value
+        )
 
     def operate(self) -> str:
         return self.replacer.operators[self.action](self.label, self.value)
@@ -176,7 +183,8 @@ class Replacer:
     ) -> None:
         self._link_key, self.people = link_key or key, people
         self.policy, self._key, self._actions = policy, key, policy.actions
-        self.locale, self.year = known_locale(policy.locale), this_year(policy)
+        self.locale = USUAL if policy.locale == AUTO else known_locale(policy.locale)
+        self.year = this_year(policy)
         taken = [action_named(name) for name in self._actions]
         lasting = ["a vault"] if policy.vault else [a.name for a in taken if a.reversible == "key"]
         if key.throwaway and lasting:
@@ -190,8 +198,9 @@ class Replacer:
         self.read_date = lru_cache(maxsize=5_000)(read_date)
         self.surrogates = lru_cache(maxsize=8)(self._surrogates_within)
         self.shift = lru_cache(maxsize=1_000)(self._shift_within)
-        self.providers = {
-            name: Provider(name.removeprefix("fake:"), self.locale)
+        self._pools = cache(Pools)
+        self._providers = {
+            (name, self.locale): Provider(name.removeprefix("fake:"), self.locale)
             for name in sorted(self._actions)
             if name.startswith("fake:")
         }
@@ -205,9 +214,14 @@ class Replacer:
     def keyed(self) -> Keyed:
         return Keyed(self._key.derive(f"surrogates/{self.policy.scheme}"))
 
-    @cached_property
-    def _pools(self) -> Pools:
-        return Pools(self.locale)
+    def provider(self, action: str, locale: str) -> Provider:
+        if (action, locale) not in self._providers:
+            try:
+                provider = Provider(action.removeprefix("fake:"), locale)
+            except AnonymizerError:  # Some providers, such as "state", exist in few locales.
+                provider = self._providers[action, self.locale]
+            self._providers[action, locale] = provider
+        return self._providers[action, locale]
 
     @cached_property
     def encryption(self) -> Encryption:
@@ -235,8 +249,8 @@ class Replacer:
     def _shift_within(self, scope: str) -> int:
         return shift_in_days(self.keyed.within(scope), self.policy.whole_weeks)
 
-    def _surrogates_within(self, scope: str) -> Surrogates:
-        return Surrogates(self.keyed.within(scope), self._pools, self.locale)
+    def _surrogates_within(self, scope: str, locale: str) -> Surrogates:
+        return Surrogates(self.keyed.within(scope), self._pools(locale), locale)
 
     def replace(self, handled: Handled, numbering: Numbering) -> Handled:
         """Add an edit for each finding."""
@@ -253,8 +267,11 @@ class Replacer:
                 if action == "surrogate" and finding.score < (self.policy.surrogate_threshold or 0):
                     action = "tag"
                 value = segment.text[finding.start : finding.end]
+                locale = self.locale
+                if context and context.locales:
+                    locale = context.calendar.locale = context.locales.of(result, finding)
                 mention = Mention(
-                    self, cast("_Context", context), segment, finding, finding.label, value, action
+                    self, cast("_Context", context), segment, finding, finding.label, value, action, locale
                 )
                 if (self.people or segment.link) and (code := self._code(mention, handled.document.subject)):
                     action, new = code
@@ -277,6 +294,8 @@ class Replacer:
         if numbering.context is None or not handled.document.continues:
             numbering.context = _Context(self, handled)
         context = numbering.context
+        if context.locales:
+            context.locales.study(handled)
         found = [(f, s.text[f.start : f.end]) for s in handled for f in s.findings]
         context.calendar.study([(finding.label, value) for finding, value in found])
         people = [(finding.entity, value) for finding, value in found if finding.label == "PERSON"]

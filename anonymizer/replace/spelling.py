@@ -18,21 +18,27 @@ NAMES["en", "day"] = [
     "thirtieth",
     "thirty-first",
 ]
-FILLERS = word_set("of the day on at de del el ano le am den il em op")
+FILLERS = word_set("of the day on at de del el ano le am den il em op di van vom dia")
 
 
 def _readings() -> dict[str, list[tuple[str, str, int]]]:
     readings = {
         "setiembre": [("es", "month", 9)],
         "maerz": [("de", "month", 3)],
+        "janner": [("de", "month", 1)],
+        "feber": [("de", "month", 2)],
+        "mrz": [("de", "short month", 3)],
+        "juill": [("fr", "short month", 7)],
+        "sett": [("it", "short month", 9)],
         "tues": [("en", "short weekday", 2)],
         "thur": [("en", "short weekday", 4)],
         "thurs": [("en", "short weekday", 4)],
-        "sept": [(language, "short month", 9) for language in ("en", "es", "de")],
+        "sept": [(language, "short month", 9) for language in ("en", "es", "de", "nl")],
     }
     for (language, style), names in NAMES.items():
         for number, name in enumerate(names, 1):
             readings.setdefault(plain(name), []).append((language, style, number))
+    readings["fev"].append(("fr", "short month", 2))
     return readings
 
 

@@ -21,6 +21,8 @@ _COMPACT = re.compile(
 )
 # In Mar-19, as spreadsheets write it, 19 may be the day or the year. So may either number in 03-06-Mar.
 _DAY_OR_YEAR = re.compile(r"[^\W\d]+[/-]?(?:[0-2]\d|3[01])|\d\d?\W\d\d?\W[^\W\d]{3,}")
+# In 3.-5.04., the third number is no year.
+_DOTTED_RANGE = re.compile(r"\d\d?\. ?[-–/] ?\d\d?\.\d\d?\.")
 _LONGEST = 80
 
 
@@ -119,7 +121,7 @@ def _units(text: str, numbers: list[re.Match[str]], named: set[str]) -> list[str
 
 def read_date(text: str, language: str, day_first: bool) -> WrittenDate | None:
     """None unless every word and number is understood, since whatever is not would be copied."""
-    if len(text) > _LONGEST or _DAY_OR_YEAR.fullmatch(text):
+    if len(text) > _LONGEST or _DAY_OR_YEAR.fullmatch(text) or _DOTTED_RANGE.fullmatch(text):
         return None
     text = unicodedata.normalize("NFC", text)
     if compact := _COMPACT.fullmatch(text):
