@@ -8,12 +8,14 @@ from anonymizer.core.documents import Document, Handled, Segment
 from anonymizer.core.encoding import Decoding, TextReader, TextWriter, decode
 from anonymizer.core.errors import InputError
 from anonymizer.core.streams import peek
+from anonymizer.core.whose import PERSON, Whose
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
 from anonymizer.formats.common.runs import Patch, Run, apply_patches, decoded_runs, gap, spread, text_of
 from anonymizer.formats.health import terms
 from anonymizer.formats.health.hl7_values import DATES, Question, Value, field_type, split, values
 from anonymizer.formats.health.times import read_time
+from anonymizer.formats.health.whose import in_hl7
 from anonymizer.formats.records.columns import Column, Columns
 from anonymizer.formats.records.readers import read_any
 from anonymizer.formats.records.typed_values import NewText, read_attachment
@@ -93,6 +95,9 @@ class _Message:
         self._line, self._line_start = line, start
         name, syntax = text[:3], self._syntax
         fields = text.split(syntax.field)
+        self._read_whose(name, fields)
+        if self._job.for_ids:
+            return
         for count, offset, field in split(text, start, syntax.field):
             # In a header the separator itself is field 1, and field 2 lists the others.
             position = count if name in _HEADERS else count - 1
@@ -108,6 +113,23 @@ class _Message:
                     if (type_, value.component) == ("ED", 5) and self._read_data(value, repetition, where):
                         continue
                     self._read_value(question.answered(value) if question else value, where, question)
+
+    def _read_whose(self, name: str, fields: list[str]) -> None:
+        """A message can be of several patients, and each PID begins another's segments."""
+        if not self._job.policy.works_by_subject:
+            return
+        if self.document.whose is None:
+            self.document.whose = Whose()
+        parts, marks = self.document.whose.parts, (self._syntax.repetition, self._syntax.component)
+        if name == "PID":
+            parts.append(Whose(in_hl7(fields[2:5], *marks)))
+            self._job.attach_to(parts[-1])
+        elif name == "MRG" and parts:
+            parts[-1].ids += (old._replace(kind="other") for old in in_hl7(fields[1:2], *marks))
+        elif name == "PV1" and parts:
+            parts[-1].keys = parts[-1].refers = [
+                ("visit", field.split(marks[1])[0]) for field in fields[19:20]
+            ]
 
     def _read_value(self, value: Value, field: str, question: Question | None) -> None:
         if field == "PID.3.1":
@@ -156,6 +178,13 @@ class _Message:
 
     def _segment(self, start: int, text: str, column: Column) -> Segment:
         segment = column.segment(text, self._record, self._line, start - self._line_start + 1)
+        segment.whose = next(reversed(self.document.whose.parts), None) if self.document.whose else None
+        if (
+            segment.field == "PID.3.1"
+            and segment.whose
+            and any(text == own.value for own in segment.whose.ids)
+        ):
+            segment.key_of = PERSON
         if column.is_subject:
             self.document.subject = self.document.subject or text
         self.document.segments.append(segment)
@@ -185,8 +214,9 @@ class _Message:
         for segment, runs in self._passages:
             if len(text := text_of(runs)) > len(segment.text):
                 segment.text, segment.scan, segment.prose, segment.coded = text, True, True, False
-        if self.patient_ids and not self._job.policy.subject_field:
-            self.document.subject = self.patient_ids[0]
+        self.document.subject = self.document.subject or next(iter(self.patient_ids), None)
+        if self._job.for_ids:
+            segments.append(Segment("", self._record))
         terms.distrust_echoes(self._local_terms, segments)
         # A site's own Z segments repeat what the standard ones hold.
         labels = {s.text.casefold(): s.label for s in segments if s.label and len(s.text) > 2}
@@ -237,7 +267,8 @@ def _documents(lines: Iterable[str], columns: Columns, members: Members, job: Jo
                 if body:
                     message.read_segment(body, offset + line.index(body), number)
                 offset += len(line)
-            yield message.finish()
+            if not job.withdrew(document := message.finish()):
+                yield document
 
 
 def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
