@@ -117,5 +117,5 @@ class Summary:
         self.fields.update(outcome.fields)
         self.unscanned_fields.update(outcome.unscanned_fields)
         add_tables(self._tables, outcome.source, outcome.format or "", outcome.columns)
-        self.warnings = joined_warnings(self.warnings, outcome, is_first=self.done == 1)
+        self.warnings[:] = joined_warnings(self.warnings, outcome, is_first=self.done == 1)
         self.most_noised_words = max(self.most_noised_words, outcome.most_noised_words)

@@ -107,11 +107,14 @@ class Calendar:
         lead_in = _EARLIER_DATE.sub("", lead_in)
         is_birth = bool(_BIRTH.search(f"{segment.hint or ''} {lead_in}"))
         month, day, year = written.get("month"), written.get("day"), written.get("year")
-        if year is not None and year < 100:
+        lacks_century = year is not None and year < 100
+        if year is not None and lacks_century:
             latest = self._this_year + (0 if is_birth else _YEARS_AHEAD)
             year = latest - (latest - year) % 100
         if year is not None:
-            if self._this_year - year > OLDEST_AGE_SHOWN or (is_birth and self._has_old_age):
+            # An old relative's age says nothing of a birth that is clearly recent.
+            may_be_old = lacks_century or self._this_year - year > OLDEST_AGE_SHOWN - _YEARS_AHEAD
+            if self._this_year - year > OLDEST_AGE_SHOWN or (is_birth and self._has_old_age and may_be_old):
                 return None
             self._year = self._year if is_birth else year
         elif (month, day) == (2, 29):

@@ -95,3 +95,5 @@ def test_old_age_is_not_given_away(fake, rewrite, action):
     assert "1937" in fake("DATE_TIME", "1 Jan 1937", action=action)
     centenarian = rewrite(("AGE", "101"), ("DATE_TIME", "3/4/25"), hint="dob")
     assert [segment.output for segment in centenarian] == ["90+", "[DATE_TIME_1]"]
+    _, grandchild = rewrite(("AGE", "101"), ("DATE_TIME", "3/4/2005"), hint="dob")
+    assert "200" in grandchild.output

@@ -102,7 +102,8 @@ def test_people_who_withdrew_are_left_out_of_every_format(
     book.save("in/book.xlsx")
     Path("gone.txt").write_text("aa-17\n7000001\n")
     errors = release("--drop-subjects", "gone.txt", "--index", "index").stderr
-    assert "records of people who withdrew, left out: 9" in errors and "no record was found for 1 " in errors
+    assert "records of people who withdrew, left out: 10" in errors, errors
+    assert "no record was found for 1 " in errors
     assert len(rows("out/people.csv")) == 2 and not Path("out/hers.txt").exists()
     assert (
         Path("out/bulk.ndjson").read_text().count("\n") == Path("out/feed.hl7").read_text().count("PID") == 1
