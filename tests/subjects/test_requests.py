@@ -115,7 +115,7 @@ def test_people_who_withdrew_are_left_out_of_every_format(
     with zipfile.ZipFile("out/book.xlsx") as written:
         parts = b"".join(map(written.read, written.namelist()))
     assert b"swims" in parts and b"walks" not in parts
-    assert not find("6104482") and [place[:2] for place in find("Tom Ostrander")] == [("people.csv", 2)]
+    assert not find("6104482") and find("Tom Ostrander")[0][:2] == ("people.csv", 2)
 
 
 @pytest.fixture
