@@ -1,0 +1,58 @@
+"""Names the data that a report or a result is about, so that they can be matched with each other."""
+
+import contextlib
+import hashlib
+import json
+import os
+import unicodedata
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from anonymizer.engine.output import file_digest, is_stream
+from anonymizer.engine.sources import EVERYTHING, STDIN, Globs, find_sources
+from anonymizer.policy import Policy
+
+
+def digest_of_files(files: Mapping[str, str]) -> str | None:
+    """The SHA-256 of what `sha256sum` prints for these paths and digests. A lone file's name is left out."""
+    listing = hashlib.sha256()
+    named = ((unicodedata.normalize("NFC", path) if len(files) > 1 else "-", d) for path, d in files.items())
+    for path, digest in sorted((os.fsencode(path), digest) for path, digest in named):
+        listing.update(b"%s  %s\n" % (digest.encode(), path))
+    return listing.hexdigest() if files else None
+
+
+def release_digest(paths: Sequence[Path], globs: Globs = EVERYTHING) -> str | None:
+    """The digest of the files that these paths and globs select. None for a pipe, or if one cannot be read."""
+    if _has_pipe(paths):
+        return None
+    files: dict[str, str] = {}
+    for source in find_sources(paths, globs, thorough=True):
+        if source.is_empty_folder:
+            continue
+        name = "/".join(source.parts)
+        if source.problem or name in files or not (digest := file_digest(source.path)):
+            return None
+        files[name] = digest
+    return digest_of_files(files)
+
+
+def input_stamp(paths: Sequence[Path], policy: Policy) -> str | None:
+    """Stands for these originals, read by these detectors. None for a pipe.
+
+    A digest of the content would confirm a guess at it, so this one is of sizes and times of change.
+    """
+    if _has_pipe(paths):
+        return None
+    stamps = []
+    for source in find_sources(paths):
+        with contextlib.suppress(OSError):
+            if not source.skipped:
+                status = source.path.stat()
+                stamps.append((status.st_size, status.st_mtime_ns))
+    detectors = [Path(name).name for name in policy.models], policy.threshold, policy.language
+    return hashlib.sha256(json.dumps([sorted(stamps), detectors]).encode()).hexdigest()
+
+
+def _has_pipe(paths: Sequence[Path]) -> bool:
+    return not paths or any(path == STDIN or is_stream(path) for path in paths)
