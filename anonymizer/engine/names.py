@@ -175,9 +175,10 @@ def _is_plain(text: str) -> bool:
     if len(words) == 1:
         entry = load_lexicon()[words[0]]
         return entry.is_ordinary_word or len(words[0]) < 3 or _is_shorthand(words[0])
-    # Tables are named in capitals and abbreviations, as in CDM_SOURCE.
+    # Tables and files are named in abbreviations, as in CDM_SOURCE and hl7_feed.
     plain = (
-        load_lexicon()[word].is_ordinary_word or (word.isupper() and _is_shorthand(word)) for word in words
+        load_lexicon()[word].is_ordinary_word or (not word.istitle() and _is_shorthand(word))
+        for word in words
     )
     is_initials = all(len(word) < 3 for word in words)
     return all(plain) and not is_initials and not _could_be_names(text)

@@ -184,3 +184,15 @@ def test_hl7_is_read_in_the_character_set_that_it_declares(rewrite):
     message = f"{header}NTE|1||see Łęcka, caf\\XC3A9\\ \\X00\\\r"
     new = rewrite("t.hl7", message.encode("iso8859-2"), "--known", "known").data
     assert re.fullmatch(rb".*\|see \[\w+\], caf\\XC3A9\\ \\X00\\\r", new, re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.hl7", "MSH|^~\\&|A\r" + ("NTE" + "|" * 100 + "\r") * 16_000),
+        ("a.xml", f'<ClinicalDocument xmlns="urn:hl7-org:v3">{"<a/>" * 600_001}</ClinicalDocument>'),
+    ],
+    ids=["hl7", "cda"],
+)
+def test_a_record_too_large_for_memory_is_refused(rewrite, name, content):
+    assert "over the limit of" in rewrite(name, content, status=2).stderr

@@ -6,6 +6,7 @@ from typing import IO
 from urllib.parse import quote, unquote
 
 from anonymizer.core.documents import Document, Handled, Segment
+from anonymizer.core.errors import InputError
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
 from anonymizer.formats.common.questions import BIRTH, is_public_oid, label_of_answer, shows_great_age
@@ -28,6 +29,7 @@ from anonymizer.formats.records.columns import Column, Columns
 from anonymizer.formats.records.readers import Reader, read_amount, read_any, read_code, read_term
 from anonymizer.formats.records.typed_values import NewText, read_attachment
 
+MAX_TAGS = 600_000  # Each takes two kilobytes to handle.
 # Attributes whose values the schema lists, or that only name a vocabulary.
 _STRUCTURAL = re.compile(
     r"\w*(?:Code|Ind)|type|nullFlavor|use|qualifier|unit|currency|operator|inclusive|institutionSpecified|alignment"
@@ -340,6 +342,8 @@ def _whole(segment: Segment) -> NewText:
 
 def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     text, encoding = decode_xml(read_whole(source, MAX_MARKUP_BYTES), job.decoding)
+    if text.count("<") > MAX_TAGS:
+        raise InputError(f"is over the limit of {MAX_TAGS:,} tags for a clinical document; split it")
     columns = Columns(job, rewriting=sink is not None)
     members = Members(job, "attachment", rewrite=sink is not None)
     reader = _Reader(Xml(Draft(text, lines=True), encoding), columns, members, job)

@@ -21,6 +21,7 @@ from anonymizer.formats.records.readers import read_any
 from anonymizer.formats.records.typed_values import NewText, read_attachment
 
 MAX_MESSAGE = 100_000_000
+MAX_VALUES = 1_500_000  # Of one message. Each takes most of a kilobyte to handle.
 _FRAMING = "\x0b\x1c\x1a\ufeff \t\r\n"  # With the bytes that MLLP puts around a message.
 _HEADERS = ("MSH", "FHS", "BHS")
 _HEADER = re.compile(r"(?:MSH|FHS|BHS)([^\w\s])([^\w\s]{2,5}?)(?:\1|\Z)")
@@ -160,7 +161,8 @@ class _Message:
         if column.read is None:
             return
         if value.label in ("PHONE_NUMBER", "US_SSN") and not segment.label and value.text.isdecimal():
-            segment.label, segment.scan = value.label, True  # An area code, an extension or the last digits.
+            # An area code, an extension or the last digits.
+            segment.label, segment.scan, segment.coded = value.label, True, False
         if value.role in ("term", "wording", "bare code"):
             self._local_terms.append(segment)
         elif value.role == "other":
@@ -246,6 +248,9 @@ def _documents(lines: Iterable[str], columns: Columns, members: Members, job: Jo
         record += bodies[0].startswith("MSH")
         if header := _HEADER.match(bodies[0]):
             syntax = _Syntax(job.decoding, header[1], header[2])
+        marks = syntax.field, syntax.component, syntax.repetition, syntax.subcomponent
+        if sum(body.count(mark) for body in bodies for mark in marks if mark) > MAX_VALUES:
+            raise InputError(f"line {first}: a message is over the limit of {MAX_VALUES:,} values; split it")
         bad = next(
             (
                 n
