@@ -100,7 +100,7 @@ class AnonymityCheck(Observer):
         return [given for name, given in self._given.items() if name not in self._found]
 
     def observe(self, place: Place, handled: Handled) -> None:
-        if not place.format.has_fields and place.format.name != "text":
+        if not place.format.has_fields and not place.format.in_place:
             self._documents[place.shown] = None
         rows: dict[int, list[Segment]] = defaultdict(list)
         for segment in handled.document.segments if place.format.has_fields else ():

@@ -41,6 +41,10 @@ class Segment:
     whose: Whose | None = None  # Set where one document holds the records of several people.
     # For an id whose place has no room for a tag: what kind of code must stand in for it.
     link: Literal["uuid", "oid"] | None = None
+    ruled: bool = (
+        False  # True for a path, option or other word of a program, which every rule reads, and no model.
+    )
+    code_names: frozenset[str] = frozenset()  # Its words that name something in the program around it.
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return Segment, _values_of(self)
@@ -60,6 +64,7 @@ class Document:
     of_names: bool = False  # True where the segments are parts of members' names, not content.
     whose: Whose | None = None  # Set by a format whose standard says which ids are the person's.
     is_assigned: bool = False  # Whether the engine has settled `subject`.
+    layer: Any = None  # The outermost layer of its segments, where the format has a syntax of its own.
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return Document, (self.segments, self.subject, self.continues, None, self.of_names)

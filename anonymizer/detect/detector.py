@@ -85,7 +85,7 @@ class Detector:
         self._tag = re.compile(
             rf"\[(?:{'|'.join(sorted(self.labels))})(?:_enc1_[0-9a-z]++|_[0-9a-z]{{1,16}})?\]"
         )
-        self._cache: dict[tuple[str, str | None, bool, tuple[Stretch, ...]], _Proposal] = {}
+        self._cache: dict[tuple[str, str | None, bool, bool, tuple[Stretch, ...]], _Proposal] = {}
         self._chooser = LanguageChooser(policy.language)
 
     def matching(self, subject_of: Callable[[str], str]) -> "Detector":
@@ -177,7 +177,13 @@ class Detector:
         propose = self._propose_firm if coded else self._propose
         if len(text.text) > SHORT_TEXT:
             return propose(scan)
-        key = text.text, text.subject if self._is_by_subject else None, coded, scan.stretches
+        key = (
+            text.text,
+            text.subject if self._is_by_subject else None,
+            coded,
+            scan.segment.ruled,
+            scan.stretches,
+        )
         if key not in self._cache:
             if len(self._cache) >= CACHED_TEXTS:
                 self._cache.clear()
@@ -202,7 +208,7 @@ class Detector:
         ruled = coverage(len(text.text), ((f.start, f.end) for f in findings))
         near_misses = []
         for start, end, code in stretches:
-            for model in self.readers.of(code):
+            for model in () if scan.segment.ruled else self.readers.of(code):
                 lowest = min(
                     [policy.threshold or model.threshold, *(r.threshold or 1 for r in policy.labels.values())]
                 )
@@ -263,7 +269,14 @@ class Detector:
         covered = coverage(len(text.text), ((f.start, f.end) for f in findings))
         suspected = {miss.start for miss in proposal.near_misses} if self.models else None
         recalled = self._wanted(text, list(memory.names.recall(text, covered, suspected)))
-        return _join_name_parts(text, resolve(text.text, findings + recalled))
+        settled = _join_name_parts(text, resolve(text.text, findings + recalled))
+        return [f for f in settled if not _is_code_name(scan, f)] if scan.segment.code_names else settled
+
+
+def _is_code_name(scan: Scan, finding: Finding) -> bool:
+    """To hide the `Adam` of a comment would hide nothing while the code beside it calls `Adam`."""
+    is_guess = finding.rule.startswith(("model", "hub:", "memory"))
+    return is_guess and scan.text.text[finding.start : finding.end] in scan.segment.code_names
 
 
 def _ruled(

@@ -24,6 +24,7 @@ from anonymizer.engine.renaming import Renamer, path_parts, replaced_spans
 from anonymizer.engine.shared_records import SharedRecords, handle_record, weight
 from anonymizer.engine.sources import STDIN, Source
 from anonymizer.engine.tally import ColumnSummary, Tally
+from anonymizer.formats import machine
 from anonymizer.formats.common.description import Format
 from anonymizer.formats.common.fields import UNUSED_RULE, FieldSelection
 from anonymizer.formats.common.members import Members
@@ -32,7 +33,7 @@ from anonymizer.formats.registry import FORMATS, choose_format
 from anonymizer.replace.links import link_digest
 
 MAX_NESTED_FILES = 8
-_LINE_FORMATS = ("text", "jsonl")
+_LINE_FORMATS = ("text", "jsonl", "log")
 
 
 class FileJob:
@@ -175,6 +176,8 @@ class FileJob:
     def _choose(self, name: str, source: IO[bytes], forced: str | None) -> tuple[Format, IO[bytes]]:
         head, source = peek(source)
         chosen = choose_format(name, head, None if self._place.members else forced)
+        if self.policy.line_buffered and chosen in machine.FORMATS and chosen.name not in _LINE_FORMATS:
+            chosen = FORMATS["text"]
         self.outcome.format = self.outcome.format or chosen.name
         self._place = self._place._replace(name=name, format=chosen, outer_format=self.outcome.format)
         if self.policy.only_fields and not chosen.has_fields and head.strip():
@@ -306,7 +309,7 @@ class FileJob:
                 self.outcome.renamed[new] = spans
 
     def note_encoding(self, name: str, *, has_mark: bool) -> None:
-        if self.outcome.format == "text":
+        if FORMATS[self.outcome.format or "text"].in_place:
             self.outcome.encoding = name, has_mark
 
     def _note_inferred(self, name: str) -> None:

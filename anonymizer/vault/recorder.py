@@ -25,6 +25,7 @@ from anonymizer.core.spans import Edit
 from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.outcome import FileOutcome
 from anonymizer.engine.output import OpenSink
+from anonymizer.formats.registry import FORMATS
 from anonymizer.policy.actions import action_named
 from anonymizer.replace.keyed import utf8
 from anonymizer.vault.store import Vault
@@ -78,7 +79,7 @@ class Recorder(Observer):
 
     def observe(self, place: Place, handled: Handled) -> None:
         self.add_forms(handled)
-        if place.outer_format == "text" and not place.members:
+        if FORMATS[place.outer_format or "text"].in_place and not place.members:
             for block in handled:
                 self.add_block(block.text, block.edits, block.segment.output_offset)
             return

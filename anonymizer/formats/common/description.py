@@ -25,6 +25,8 @@ class Format:
     paged: bool = False  # Whether its records are pages, whose text is laid out afresh in the output.
     recognizes: Callable[[str], bool] | None = None  # As `looks_like`, where a pattern cannot tell.
     saved_as_text: bool = False  # Whether `looks_like` counts in a .txt file too.
+    file_names: str | None = None  # Matches a whole name, and counts where the first characters say nothing.
+    in_place: bool = False  # Whether the file is one text, whose edits have their positions in it.
 
     @property
     def process(self) -> Callable[[IO[bytes], IO[bytes] | None, Job], None]:

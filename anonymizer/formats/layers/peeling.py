@@ -11,13 +11,12 @@ from anonymizer.core.errors import InputError
 from anonymizer.core.spans import Edit, Finding
 from anonymizer.formats.common.runs import Run, text_of
 from anonymizer.formats.layers import encoded, escapes, json_text, placing, rtf, tags
-from anonymizer.formats.layers.pieces import Packed, Passage, Piece, Sealed
+from anonymizer.formats.layers.pieces import Layer, Packed, Passage, Piece, Sealed
 
 MAX_DEPTH = 8
 FILE_REMOVED = "embedded file removed: only `run` reads a file that a text holds in base64 or RTF"
 # Gives a file as it is to be written, or None where it must be left out.
 OpenFile = Callable[[str, bytes], bytes | None]
-Layer = Callable[[str], list[Piece]]
 
 _ANY_SIGN = re.compile(r"[&%\\<{\[=]|(?<![\w+/-])[\w+/-]{16}", re.ASCII)
 _CONTEXT = 100
@@ -67,7 +66,7 @@ class Peeled:
         for piece, inner in text.inner:
             found = self._placed(inner, handled, kind)
             if isinstance(piece, Passage):
-                changes += placing.in_runs(piece.runs, found, spell=kind == "edits")
+                changes += placing.in_passage(piece, found, source, spell=kind == "edits")
                 continue
             token = text.tokens.get(piece.start)
             if token and (whole := _as_token(handled[token], kind, has_findings=bool(found))):
@@ -122,17 +121,28 @@ class Layers:
         texts: dict[Segment, _Text] = {}
         segments: list[Segment] = []
         for segment in document.segments:
-            if segment.scan and _ANY_SIGN.search(segment.text):
-                if (text := self._read(segment, segments, self._layers, 0)).inner:
+            if segment.scan and (document.layer or _ANY_SIGN.search(segment.text)):
+                if (text := self._read(segment, segments, self._layers, 0, document.layer)).inner:
                     texts[segment] = text
             else:
                 segments.append(segment)
         inner = dataclasses.replace(document, segments=segments) if texts else document
         return Peeled(document, inner, texts, self._rewrite)
 
-    def _read(self, segment: Segment, segments: list[Segment], layers: Sequence[Layer], depth: int) -> _Text:
+    def _read(
+        self,
+        segment: Segment,
+        segments: list[Segment],
+        layers: Sequence[Layer],
+        depth: int,
+        own: Layer | None,
+    ) -> _Text:
         """Adds what the handler must read to `segments`."""
         text = _Text(segment)
+        if own and (pieces := own(segment.text)):
+            for piece in pieces:
+                self._add(text, piece, segments, layers, depth)
+            return text
         if segment.label:
             # The whole value is one identifier, which gets the same fake however it is spelt.
             layers = [escapes.entities]
@@ -172,5 +182,7 @@ class Layers:
             token = dataclasses.replace(outer, text=spelling, before=before, after="", prose=False)
             segments.append(text.tokens.setdefault(piece.start, token))
         is_raw = isinstance(piece, Passage) and piece.raw
-        inner = self._read(segment, segments, later if is_raw else self._layers, depth + (not is_raw))
+        own, is_bare = (piece.layer, piece.bare) if isinstance(piece, Passage) else (None, False)
+        layers = () if is_bare else later if is_raw else self._layers
+        inner = self._read(segment, segments, layers, depth + (not is_raw), own)
         text.inner.append((piece, inner))

@@ -15,12 +15,17 @@ class Passage:
     """Text that is edited in place. `details` are fields of `Segment`.
 
     The `main` passage goes on where the outer text does. It is `raw` if it only leaves other pieces out.
+    Its own `layer` comes off before the usual ones, and none comes off one that is `bare` syntax. A value without
+    quotes has `quotes`, which gives the mark to put around its new spelling, if that needs any.
     """
 
     runs: list[Run]
     details: dict[str, Any] = field(default_factory=dict)
     main: bool = False
     raw: bool = False
+    layer: "Layer | None" = None
+    bare: bool = False
+    quotes: Callable[[str], str] | None = None
 
 
 @dataclass(slots=True, repr=False)
@@ -51,6 +56,7 @@ class Packed:
 
 
 Piece = Passage | Sealed | Packed
+Layer = Callable[[str], list[Piece]]
 
 
 def around(text: str, holes: Iterable[tuple[int, int]]) -> Passage:

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from anonymizer.core.documents import HandledSegment
 from anonymizer.core.spans import Edit, Finding, apply_edits
 from anonymizer.formats.common.runs import Run, text_of
-from anonymizer.formats.layers.pieces import Sealed
+from anonymizer.formats.layers.pieces import Passage, Sealed
 
 KINDS = ("findings", "near_misses", "edits")
 _WORD_OR_GAP = re.compile(r"\s+|\S+")
@@ -45,6 +45,25 @@ def span_in(run: Run, start: int, end: int) -> tuple[int, int]:
         return run.start, run.end
     width = (run.end - run.start) // max(len(run.text), 1)
     return run.start + width * max(start, 0), min(run.start + width * end, run.end)
+
+
+def in_passage(piece: Passage, changes: Sequence[Edit], source: str, *, spell: bool) -> list[Edit]:
+    """The first and the last edit take in the quotes that a bare value has come to need."""
+    # What is put back into bare syntax stood there as it is.
+    is_original = piece.bare and all(change.action == "restore" for change in changes)
+    edits = list(in_runs(piece.runs, changes, spell=spell and not is_original))
+    if not (edits and spell and piece.quotes):
+        return edits
+    start, end = piece.runs[0].start, piece.runs[-1].end
+    within = [Edit(edit.start - start, edit.end - start, edit.replacement, 0) for edit in edits]
+    if mark := piece.quotes(apply_edits(source[start:end], within)):
+        first = edits[0]
+        opened = mark + source[start : first.start] + first.replacement
+        edits[0] = dataclasses.replace(first, start=start, replacement=opened)
+        last = edits[-1]
+        closed = last.replacement + source[last.end : end] + mark
+        edits[-1] = dataclasses.replace(last, end=end, replacement=closed)
+    return edits
 
 
 def in_runs(runs: Sequence[Run], changes: Sequence[Edit], *, spell: bool) -> Iterator[Edit]:

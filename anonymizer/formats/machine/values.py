@@ -1,0 +1,71 @@
+"""How a string of a program, or a value of a setting, is read."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from anonymizer.detect.hints import meaning_of_field
+from anonymizer.detect.ner.lexicon import load_lexicon
+from anonymizer.formats.common.context import label_for
+from anonymizer.formats.common.runs import Escape, Run, decoded_runs
+from anonymizer.formats.records import shapes
+from anonymizer.formats.records.readers import reader_for
+
+_ESCAPE = re.compile(
+    r"\\(?:u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}|u[\da-fA-F]{4}|U000[\da-fA-F]{5}|x[\da-fA-F]{2}"
+    r"|[Nu]\{[\w -]{1,80}\}|\r\n|.)",
+    re.DOTALL,
+)
+_LONGEST_WORD = 200
+_NAME_ALONE = re.compile(r"[^\W\d_]++(?:['’,-][^\W\d_]++)*+")
+# The machine itself, and no record on it.
+_OWN_MACHINE = re.compile(
+    r"(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::\d+)?(?:/v\d|/api|/health\w?|/)*"
+)
+_WORD = re.compile(r"[^\W\d_]{3,}")
+
+
+def _unescaped(escape: str) -> str:
+    if escape[1] in "uUx" and len(escape) > 2 and "{" not in escape:
+        units = "".join(chr(int(digits[1:], 16)) for digits in escape.split("\\")[1:])
+        return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return {"n": "\n", "r": "\r", "t": "\t"}.get(escape[1], escape[1] if escape[1] in "\\'\"/" else " ")
+
+
+def backslash_runs(source: str, start: int, end: int, escape: Escape) -> list[Run]:
+    """A string with the escapes of C. One that is none of them, as in a Windows path, is read as it is spelt."""
+    runs = decoded_runs(source, start, end, _ESCAPE, _unescaped, escape)
+    for run in runs:
+        if run.whole and run.text == " ":
+            is_letter = run.end - run.start == 2 and source[run.start + 1] not in "\n\r0abfv"
+            run.text, run.whole = (source[run.start : run.end], False) if is_letter else (" ", True)
+    return runs
+
+
+@lru_cache(maxsize=8192)
+def _is_machine_word(value: str) -> bool:
+    """A key, path, pattern or option: words that the model, out of context, would take for names."""
+    if len(value.split()) > 1:
+        return not _WORD.search(value)
+    if _NAME_ALONE.fullmatch(value):
+        entry = load_lexicon()[value]
+        is_unheard_of = value.istitle() and not entry.casing
+        return not (is_unheard_of or shapes.is_evidently(value) or shapes.names_someone(value))
+    return not shapes.names_someone(value)
+
+
+def details_of(value: str, key: str | None, *, labels: bool = False) -> dict[str, Any]:
+    """With `labels`, a key such as `surname` settles what its value is. A variable's name is only a hint."""
+    value = value.strip()
+    if _OWN_MACHINE.fullmatch(value):
+        return {"hint": None, "prose": False, "coded": True}
+    meaning = meaning_of_field(key) if key else None
+    details: dict[str, Any] = {"hint": key if meaning else None, "prose": value.count(" ") > 3}
+    label = label_for(key, value) if meaning else None
+    is_name = label in ("PERSON", "LOCATION") and not value.islower() and shapes.could_be_name(value)
+    if label and (labels or is_name) and (label := reader_for(label)(value)):
+        return details | {"label": label}
+    if meaning and meaning.kind == "PERSON" and value.istitle():
+        return details
+    is_word = _is_machine_word(value) if len(value) <= _LONGEST_WORD else " " not in value
+    return details | {"ruled": is_word}
