@@ -17,10 +17,11 @@ from pathlib import Path
 WORDS_A_KIND, WORDS_A_DOCUMENT = 7500, 150
 # Real identifiers, which may be hidden or kept: links, addresses, dates, and lines that give credit.
 OPTIONAL = re.compile(
-    r"\w+://\S+|www\.\S+|\S+@\S+\.\w+|[\w.-]+\.(?:com|org|net|edu|gov|io)\b\S*|\d+(?:\.\d+){3}|[\da-f-]{32,}"
+    r"(?m:^AUTHORS?\n(?:[ \t].*\n?|\n)*)"
+    r"|\w+://\S+|www\.\S+|\S+@\S+\.\w+|[\w.-]+\.(?:com|org|net|edu|gov|io)\b\S*|\d+(?:\.\d+){3}|[\da-f-]{32,}"
     r"|\d{4}-\d\d-\d\d\S*|(?:\d\d? )?\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.? \d\d?\w*(?:, \d{4})?"
     r"|(?i:copyright|\(c\)|©|author|maintain|written by|contributed by|thanks).*"
-    r"|.*(?:<\S+@\S+>|et al\b|\((?:19|20)\d\d\)|\.\. \[\w+\]|\$Id:).*|(?m:^AUTHORS?\n(?:[ \t].*\n?|\n)*)"
+    r"|.*(?:<\S+@\S+>|et al\b|\((?:19|20)\d\d\)|\.\. \[\w+\]|\$Id:).*"
 )
 # Those that hold lists of names or invented people, and those that the model was trained on.
 UNFIT = re.compile(

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from anonymizer.core.labels import NAME_LABELS
 from anonymizer.core.spans import Finding
 from anonymizer.detect.ner.lexicon import load_lexicon
 from anonymizer.detect.rules.context import PUBLIC_CODE, is_quantity_at, is_version_at
@@ -22,6 +23,11 @@ _PACKAGE = Cue(
     r"\.(?!(?:[a-z]{2}|com|org|net|edu|gov|local|internal|intranet|corp|lan|home|private)$)\w+"
 )
 _MONTHS = ENGLISH.months | FOREIGN_MONTHS
+_IN_SYSTEM_FOLDER = Cue(r"/usr/(?:local/)?(?:s?bin|lib|lib64|include|share/man)/[\w./+-]*")
+_AFTER_PACKAGE = Cue(r"[\w.+-]{0,30}(?::(?:amd64|arm64|i386)|_(?:amd64|arm64|all)\.deb|\.so)\b")
+_TIME_ZONE = Cue(r"""(?:tz|zone)\W{1,5}(?:africa|america|asia|australia|europe|pacific)/""")
+_CAMEL_CASE, _CAMEL_PARTS = re.compile(r"[a-z]{3,}(?:[A-Z][a-z]+)+"), re.compile(r"[A-Z]?[a-z]+")
+_SURE = 0.6
 _OLDEST = 125
 _NUMBERS = ("ID", "PHONE_NUMBER")
 
@@ -147,6 +153,29 @@ def _is_no_day_of_month(text: Passage, found: Finding) -> bool:
     )
 
 
+def _is_code(text: Passage, found: Finding) -> bool:
+    """A key, an installed program or package, or a time zone. A login can look the same, so a sure one stays."""
+    value, before = text.text[found.start : found.end], text.preceding(found.start, 80)
+    if _IN_SYSTEM_FOLDER.ends(before) or _AFTER_PACKAGE.begins(text.lower, found.end):
+        return True
+    if found.label == "LOCATION":
+        return _TIME_ZONE.ends(before)
+    if (
+        not value[0].islower()
+        or " " in value
+        or any(
+            load_lexicon()[part].is_proper_name and load_lexicon()[part].lists
+            for part in _CAMEL_PARTS.findall(value)
+        )
+    ):
+        return False
+    is_key = before.endswith('"') and text.text.startswith('":', found.end)
+    if _CAMEL_CASE.fullmatch(value) and (is_key or found.label in NAME_LABELS):
+        return True
+    is_program = f"bin/{value}" in text.text[max(0, found.start - 400) : found.end + 400]
+    return is_program or (is_key and found.score < _SURE)
+
+
 _DATE, _LINK, _SHORT_DATE = "DATE_TIME", "URL EMAIL_ADDRESS", Cue(r"\d\d?[/.-]\d\d?")
 FILTERS = (
     Filter("drug", "", "«Xarelto» and ‹Allegra›, by Dr. ‹Xarelto›", _is_drug),
@@ -156,6 +185,25 @@ FILTERS = (
     Filter("title", "PERSON", "«Prof». and «Sgt» met Mr. ‹Sergeant›.", _is_title),
     Filter("young-age", "AGE", "«45», «forty», «90»+, ‹93›, ‹ninety-one›", _is_young),
     Filter("malformed-ip", "IP_ADDRESS", "«1.2.3», ‹ten dot one dot two dot six›", _is_unspoken_ip),
+    Filter(
+        "code",
+        "USERNAME PERSON ORGANIZATION LOCATION",
+        '/usr/bin/«qtool» runs «qtool» for ‹qtoll›: {"«maxDepth»": «libq2»:amd64, "‹annVoss›": ‹darkOwl›}',
+        _is_code,
+    ),
+    Filter(
+        "species",
+        "PERSON",
+        "«K. pneumoniae» for ‹K. Papadakis›",
+        lambda text, found: text.text[found.start].isupper() and text.text[found.start + 3].islower(),
+        Cue(r"[a-z]\. [a-z]{3,}(?:[iu]s|ae|ii|um|ens|osa|ile)\b.*"),
+    ),
+    Filter(
+        "round-range",
+        "ID PHONE_NUMBER",
+        "«0800-1700», «50000-80000», ‹3230-4500›",
+        value=Cue(r"[01]\d[03]0-[0-2]\d[03]0|\d{1,3}0000-\d{1,4}000(?: [a-z]{1,3})?"),
+    ),
     Filter("file-name", _LINK, "«setup.py», ‹setup.pl›", value=_FILE_NAME),
     Filter("package", _LINK, "«org.acme.Beans», ‹net.harlow.local›", value=_PACKAGE),
     Filter("plain-words", _LINK, "«home page», ‹ana dot net›, ‹zorblat9›", _is_plain_words),

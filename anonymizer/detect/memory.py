@@ -50,14 +50,14 @@ def _monograms(name: str, language: Language) -> set[str]:
 
 
 def _short_name(text: Text, finding: Finding) -> str | None:
-    """What an organization is called the second time: "Orlane" for Orlane Freight, "Red Door" for Red Door Bakery."""
+    """What an organization is called the second time: "Orlane" for Orlane Freight, "Red Door" for Red Door Ltd."""
     first, *rest = text.text[finding.start : finding.end].removeprefix("The ").split(" ")
     if finding.score < _SURE or not rest or not (first.istitle() and first.isalpha() and rest[0].istitle()):
         return None
     entry = load_lexicon()[first]
     if entry.is_proper_name and not entry.lists and len(first) > 3:
         short = first.lower()
-    elif len(rest) > 1 and rest[0].isalpha() and rest[1].istitle():
+    elif len(rest) > 1 and rest[0].isalpha() and rest[-1].lower() in text.language.legal_forms:
         short = f"{first} {rest[0]}".lower()
     else:
         return None

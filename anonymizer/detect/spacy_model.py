@@ -27,7 +27,7 @@ class SpacyModel:
                 "--model spacy: cannot load that pipeline; install it, or give its folder"
             ) from None
         self.name = f"spacy:{self._pipeline.meta.get('name', Path(name).name)}"
-        self.language = self._pipeline.lang.replace("xx", "")
+        self.language = (self._pipeline.lang or "").replace("xx", "")
         self.labels = sorted(
             {canonical_label(label) for labels in self._pipeline.pipe_labels.values() for label in labels}
             - _NOT_IDENTIFIERS

@@ -90,7 +90,7 @@ def test_an_abbreviation_stays_beside_a_person_with_those_initials():
         ("R.T", "PERSON", "Then R.T. left, as did R.S. and the U.S. team.", ["R.T"]),
         ("E", "PERSON", "They asked E. about E. coli and vitamin E.", ["E"]),
         ("Zorvane Freight Ltd", "ORGANIZATION", "We paid Zorvane for freight.", ["Zorvane"]),
-        ("Red Door Bakery", "ORGANIZATION", "We sued Red Door over a red door.", ["Red Door"]),
+        ("Red Door Bakery Ltd", "ORGANIZATION", "We sued Red Door over a red door.", ["Red Door"]),
         ("Danish Freight Ltd", "ORGANIZATION", "She is Danish.", []),
     ],
 )

@@ -18,7 +18,7 @@ _VERB_OF_SUBJECT = re.compile(
 _ROLES = words("boss colleague friend guy lad landlord manager neighbor neighbour owner son temp tenant")
 _SURE = 0.95
 _TYPE = re.compile(r"\b(?:fonts?|typefaces?|serif|sans|italics?|bold|\d+ ?(?:pt|px|point))\b")
-_SCHEMES = words("SWIFT SEPA BACS CHAPS ACH BIC UPI EFT")
+_SCHEMES = words("SWIFT SEPA BACS CHAPS ACH BIC UPI EFT Mastercard MasterCard Visa VISA Amex AMEX")
 _BY_SCHEME = Cue(r"\b(?:by|via|using|use|is|an?|the|accept|take|support|or) ")
 _SCHEME_OF = Cue(r"[ /](?:code|bic|transfer|payment|direct|mandate|credit|debit|message)|:")
 
