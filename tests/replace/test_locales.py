@@ -46,10 +46,11 @@ def test_a_person_keeps_one_fake_across_languages_while_dates_follow_each():
     assert [date, other_date] == replaced("en_US", mentions[1]) + replaced("de_DE", mentions[3])
 
 
-def test_cells_follow_the_names_of_their_fields(tmp_path, key_file):
+def test_cells_follow_the_names_of_their_fields(tmp_path, cli):
+    cli("keygen", "key")
     (tmp_path / "in.csv").write_text("Nachname;Geburtsdatum\nKranich;03.04.1980\n")
     for locale in ("auto", "de_DE", "en_US"):
-        tool = Anonymizer(mode="surrogate", locale=locale, key_file=key_file, models=["none"])
+        tool = Anonymizer(mode="surrogate", locale=locale, key_file="key", models=["none"])
         tool.run([tmp_path / "in.csv"], tmp_path / f"{locale}.csv")
     auto, german, english = ((tmp_path / f"{name}.csv").read_text() for name in ("auto", "de_DE", "en_US"))
     assert auto == german != english
