@@ -64,11 +64,14 @@ def _patterns() -> list[tuple[re.Pattern[str], Meaning]]:
 def _looked_up(tidy: str) -> Meaning | None:
     if about := fields.ABOUT.match(tidy):
         return Meaning(CATEGORY if about["flag"] else QUANTITY, False)
-    if one := fields.NUMBER_OF_ONE.fullmatch(tidy):
+    meaning = next((meaning for pattern, meaning in _patterns() if pattern.fullmatch(tidy)), None)
+    # "num_patient" can be a count, and "numero_patient" cannot.
+    is_sure_id = meaning and meaning.sure and meaning.kind in ("ID", "MEDICAL_RECORD") and tidy[:6] == "numero"
+    if not is_sure_id and (one := fields.NUMBER_OF_ONE.fullmatch(tidy)):
         thing = _looked_up(one[1])
         is_telling = thing and thing.kind in ("PHONE_NUMBER", "US_SSN", "CREDIT_CARD", QUANTITY)
         return thing if is_telling else Meaning("ID", False)
-    return next((meaning for pattern, meaning in _patterns() if pattern.fullmatch(tidy)), None)
+    return meaning
 
 
 @lru_cache(maxsize=4096)

@@ -12,6 +12,7 @@ from anonymizer.detect.phrases import phrase_key, region_keys
 from anonymizer.detect.resolve import uncovered
 from anonymizer.detect.rules.rule import CAPITAL, CAPITALIZED, NUMBER_START
 from anonymizer.detect.text import LETTERS, Text
+from anonymizer.detect.unspaced import without_clauses
 from anonymizer.language import ENGLISH, Language
 from anonymizer.language.cues import one_of
 
@@ -43,7 +44,7 @@ _NUMBERS = ("ID", "PHONE_NUMBER", "ADDRESS", "DATE_TIME")
 
 def refine(text: Text, findings: Iterable[Finding], ruled: bytearray) -> Iterator[Finding]:
     """`ruled` marks what rules have found. They place those edges exactly, so a model gives way there."""
-    for finding in _within_cells(text, findings):
+    for finding in _within_cells(text, without_clauses(text, findings, ruled)):
         for start, end in uncovered(ruled, finding.start, finding.end):
             piece = _trimmed(text, finding, start, end)
             if piece is None or is_dropped(text, piece):

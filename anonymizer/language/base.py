@@ -95,6 +95,7 @@ class Language:
     ordinal_ending: Cue = _NO_CUE
     spelled_days: Cue = _NO_CUE
     spelled_years: Cue = _NO_CUE
+    weekdays: Cue = _NO_CUE
     dotted_dates: bool = False  # "3.5." is a day and a month.
     before_day: Cue = _NO_CUE
     before_month: Cue = _NO_CUE

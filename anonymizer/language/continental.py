@@ -1,14 +1,59 @@
 """What German, Spanish, French, Italian, Dutch and Portuguese are described with alike."""
 
+import re
 import unicodedata
 
-from anonymizer.language.base import Filter
+from anonymizer.core.spans import Finding
+from anonymizer.language.base import Filter, Passage
 from anonymizer.language.calendars import CALENDARS
-from anonymizer.language.cues import Cue, Words, words
+from anonymizer.language.cues import Cue, Words, one_of, words
 
 NAME = r"[A-ZÀ-ÖØ-Þ][^\W\d_]{1,30}+"
 HOUSE_NUMBER = (
     r"\d{1,4}+(?: ?[a-dA-D](?![\w'/]| [a-zà-ÿ])|[a-zA-Z])?(?:[/-]\d{1,3}+|/[A-Za-z]){0,2}(?!\w|[.,:]\d)"
+)
+_SURE = 0.9
+_NAMES = "PERSON LOCATION ORGANIZATION ADDRESS"
+
+
+def _is_dosed(text: Passage, found: Finding) -> bool:
+    word = re.search(r"(\w+)\.? $", text.preceding(found.start))
+    return found.score < _SURE and not (word and word[1] in text.language.titles)
+
+
+def _is_wordy(text: Passage, found: Finding) -> bool:
+    """A model is sure of feast days."""
+    said = re.findall(r"\w+", text.lower[found.start : found.end])
+    return found.score < _SURE and text.language.months.isdisjoint(said)
+
+
+_SHARED = (
+    Filter(
+        "dosed",
+        _NAMES,
+        "«Tavolin» 20 mg, «Lasor» 1-0-1, Dr. ‹Lasor› 20 mg",
+        _is_dosed,
+        Cue(r"[^\W\d]+"),
+        after=Cue(r" (?:\d[\d,.]{0,5} ?(?:mg|mcg|µg|μg|ml|ie|ui)\b|[0-2]-[0-2]-[0-2]\b)"),
+    ),
+    Filter(
+        "abbreviation",
+        f"{_NAMES} DATE_TIME",
+        "«z.B». or «i.v.m». ‹Z.B›.",
+        lambda text, found: text.text[found.start].islower(),
+        Cue(r"[a-z](?:\.[a-z]){1,3}"),
+        after=Cue(r"\.(?!\w)"),
+    ),
+    Filter("no-date", "DATE_TIME", "«toujours», ‹le 3›", _is_wordy, Cue(r"\D+")),
+    Filter("diagnosis-code", "ID", "«K35.8», ‹K3581›", value=Cue(r"[a-tv-z]\d\d\.\d\d?[gvaz]?")),
+    Filter(
+        "pressure-or-scale",
+        "ID DATE_TIME PHONE_NUMBER",
+        "«135/85», «RR 120/80», «70/100», ‹135/21›",
+        value=Cue(r"(?:(?:rr|ta|pa|bd) )?(?:[89]\d|1\d\d|2[0-4]\d)/(?:[4-9]\d|1[0-3]\d)|\d\d?/100"),
+    ),
+    Filter("version", "DATE_TIME", "«6.4.1», ‹6.4.21›", value=Cue(r"\d\d?\.\d\d?\.\d")),
+    Filter("photo", "ID", "«IMG_0042.jpg», ‹KD_0042›", value=Cue(r"(?:img|dscn?)_?\d{4}(?:\.[a-z]{3,4})?")),
 )
 
 
@@ -34,6 +79,8 @@ def filters(
     eponym_example: str,
     plain: str,
     plain_example: str,
+    department: str,
+    department_example: str,
 ) -> tuple[Filter, ...]:
     return (
         Filter(
@@ -50,4 +97,11 @@ def filters(
             before=Cue(rf"\b(?:{before_eponym}) ?"),
         ),
         Filter("role-or-greeting", "PERSON LOCATION ORGANIZATION", plain_example, value=Cue(plain)),
+        Filter("department", "ORGANIZATION LOCATION", department_example, value=Cue(department)),
+        *_SHARED,
     )
+
+
+def weekdays(code: str) -> Cue:
+    names = CALENDARS[code][2].lower()
+    return Cue(one_of(words(names)), names.replace("-feira", ""))

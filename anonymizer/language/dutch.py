@@ -28,8 +28,10 @@ DUTCH = Language(
         plain="pati[eë]nte?|cli[eë]nte?|klant|huisarts|collega|hoi|hallo|beste|groet(?:en|jes)?|mvg|seh|thuiszorg"
         "|ziekenhuis|poli|gemeente",
         plain_example="de «huisarts» ‹Terpstra›",
+        department=r"(?:afdeling|poli|polikliniek) (?:interne )?\w*(?:logie|iatrie|chirurgie|geneeskunde|pedie)",
+        department_example="«afdeling Cardiologie», ‹afdeling De Linde›",
     ),
-    lists={"REGION": ("regions_nl",)},
+    lists={"REGION": ("regions_nl",), "DRUG": ("drugs",)},
     sure_fields={
         "USERNAME": r"(?:gebruikers|inlog) ?naam",
         "PERSON": rf"{_ANY}(?:voor|achter|familie|roep|meisjes|geboorte|volledige |{_WHO} ?)na(?:am|men)"
@@ -91,6 +93,7 @@ DUTCH = Language(
     wordlike_months=Cue(r"\bJan\b(?!\.)"),
     ordinal_ending=Cue("ste|de|e"),
     spelled_days=Cue(rf"eerste|derde|(?:{_AND}(?:twintig|dertig)|{_TEENS}|{_UNITS})(?:ste|de)?"),
+    weekdays=continental.weekdays("nl"),
     spelled_years=Cue(rf"(?:negentien(?:honderd)?|tweeduizend) ?(?:en )?(?:{_UNDER_100})?"),
     before_month=Cue("van |"),
     ranges=Cue("tot|en|t/m"),

@@ -11,7 +11,9 @@ _TENS = "quatre[ -]vingts?|vingt|trente|quarante|cinquante|soixante|septante|hui
 _UNDER_100 = f"(?:{_TENS}|nonante)(?:[ -](?:et[ -])?(?:{_TEENS}|{_UNITS}))?|{_TEENS}|{_UNITS}"
 _AGE_WORDS = "ans âge age âgé âgée anniversaire"
 _ROADS = words("rue avenue boulevard bd impasse allée chemin quai chaussée faubourg ruelle")
-_WORDLIKE_ROADS = words("place route cours square passage av résidence lotissement rang montée")
+_WORDLIKE_ROADS = words(
+    "place route cours square passage av imp all ch rte pl résidence lotissement rang montée"
+)
 _NAME = street_name("de la |de l'|du |des |de |d'|la |le |l'|aux? ")
 _WHO = r"(?:patiente?|cliente?|salarie|employe|assure|adherent|medecin|titulaire|beneficiaire|eleve|usager|contact)"
 _ANY, _OF = r"(?:.+ )?", r"(?: (?:de la|de l|du|de|d))? ?"
@@ -30,8 +32,10 @@ FRENCH = Language(
         plain="patiente?|cliente?|docteur|madame|monsieur|bonjour|salut|merci|cordialement|cdlt|urgences|samu|smur"
         "|ehpad|hôpital|clinique|réanimation",
         plain_example="«Bonjour» ‹Maud›",
+        department=r"(?:service|unité|pôle) d(?:e |')(?:\w*(?:logie|iatrie|chirurgie)|médecine interne|réanimation)",
+        department_example="«Service de cardiologie», ‹Service de Lodève›",
     ),
-    lists={"REGION": ("regions_fr",)},
+    lists={"REGION": ("regions_fr",), "DRUG": ("drugs",)},
     sure_fields={
         "USERNAME": rf"nom{_OF}utilisateur|identifiant de connexion",
         "PERSON": rf"{_ANY}prenoms?(?:{_OF}{_WHO}| nom| usuel)?|nom{_OF}(?:famille|naissance|jeune fille|usage|usuel"
@@ -74,8 +78,8 @@ FRENCH = Language(
     legal_forms=words("sarl sas sasu eurl sprl"),
     street=Cue(
         rf"(?:\d{{1,4}}(?: ?(?:bis|ter|[A-D]))?,? (?i:{one_of(_ROADS | _WORDLIKE_ROADS)})|(?i:{one_of(_ROADS)}))"
-        rf"\.? {_NAME}",
-        " ".join(_ROADS | _WORDLIKE_ROADS),
+        rf"\.? {_NAME}|(?:[Ll]ieu-dit|ZAC|ZI) {_NAME}|(?i:cedex)(?: \d\d?\b)?",
+        " ".join(_ROADS | _WORDLIKE_ROADS) + " lieu zac zi cedex",
     ),
     post_box=Cue(r"b\.?p\.?|c\.p\.|bo[iî]te postale|case postale", "bp p postale"),
     postcode=Cue("code postal(?: est)?|cp|npa", "postal cp npa"),
@@ -87,6 +91,7 @@ FRENCH = Language(
     spelled_days=Cue(
         rf"premier|(?:vingt|trente)(?:[ -](?:et[ -])?(?:{_UNITS}))?|{_TEENS}|(?!un)(?:{_UNITS})"
     ),
+    weekdays=continental.weekdays("fr"),
     spelled_years=Cue(rf"(?:(?:mille[ -]neuf|dix[ -]neuf)[ -]cents?|deux[ -]mille)(?:[ -](?:{_UNDER_100}))?"),
     before_month=Cue("du mois de |"),
     ranges=Cue("au|et|à"),

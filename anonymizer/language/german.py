@@ -1,7 +1,7 @@
 """German, of Germany, Austria and Switzerland."""
 
 from anonymizer.language import continental
-from anonymizer.language.base import CATEGORY, PROSE, QUANTITY, Language
+from anonymizer.language.base import CATEGORY, PROSE, QUANTITY, Filter, Language
 from anonymizer.language.continental import HOUSE_NUMBER, NAME
 from anonymizer.language.cues import Cue, words
 
@@ -10,6 +10,10 @@ _TENS = "zwanzig|drei(?:ß|ss)ig|vierzig|fünfzig|sechzig|siebzig|achtzig"
 _TEENS = "elf|zwölf|(?:drei|vier|fünf|sech|sieb|acht|neun)?zehn"
 _UNDER_100 = f"(?:(?:{_UNITS})und)?(?:{_TENS}|neunzig)|{_TEENS}|eins|{_UNITS}"
 _AGE_WORDS = "jahre jahren j jährig jährige jähriger jährigen jährigem jähr alter geburtstag lebensjahr lj"
+_NAMED_AFTER = (
+    "syndrom|krankheit|lymphom|sarkom|thyreoiditis|katheter|zeichen|reflex|test|score|index|ösophagus|klassifikation"
+    "|kriterien|drainage|fraktur|zyste|operation|op|resektion|färbung|manöver|skala|tumor|formel|schema"
+)
 _ROAD = r"(?:stra(?:ß|ss)e|str\.|gasse|allee|weg|platz|ring|damm|ufer|chaussee|steig|pfad)"
 _WHO = (
     r"(?:patient|kunde|mitglied|mitarbeiter|versicherte|personal|benutzer|kontakt|arzt|inhaber)(?:en|n|s|in)?"
@@ -28,8 +32,19 @@ GERMAN = Language(
         plain="patient(?:in|en)?|pat|kund(?:e|in)|kolleg(?:e|in|en)|(?:ober|chef|assistenz|haus|fach)(?:arzt|ärztin)"
         "|hallo|gr(?:uß|uss|üße|üsse)n?|mfg|lg|vg|notaufnahme|intensivstation|ambulanz|station|klinik|krankenhaus",
         plain_example="die «Oberärztin» ‹Wendt›",
+        department=r"(?:klinik|abteilung|institut|zentrum|ambulanz) für (?:(?:innere|allgemeine|und|\w*"
+        r"(?:logie|iatrie|chirurgie|medizin|heilkunde|pädie))\b[ ,-]*+)++",
+        department_example="«Klinik für Innere Medizin», ‹Klinik für Urologie Aalen›",
+    )
+    + (
+        Filter(
+            "eponym-compound",
+            "PERSON LOCATION ORGANIZATION",
+            "«Norton-Skala», ‹Norton-Stiftung›",
+            value=Cue(rf"\S+-(?:{_NAMED_AFTER})"),
+        ),
     ),
-    lists={"REGION": ("regions_de",)},
+    lists={"REGION": ("regions_de",), "DRUG": ("drugs",)},
     sure_fields={
         "USERNAME": r"(?:benutzer|nutzer|anmelde) ?(?:name|kennung)",
         "PERSON": rf"{_ANY}(?:vor|nach|zu|familien|geburts|madchen|ruf|{_WHO} ?)namen?(?: (?:de[rs] )?{_WHO})?"
@@ -75,10 +90,7 @@ GERMAN = Language(
         r"|\b(?:Hallo|Liebe[r]?|(?i:name ist|ich hei(?:ß|ss)e)) ",
         "name vorname nachname patient patientin von an ansprechpartner hallo liebe lieber heiße heisse",
     ),
-    after_eponym=Cue(
-        r"[ -](?:syndrom|krankheit|lymphom|sarkom|thyreoiditis|katheter|zeichen|reflex|test|score|index|ösophagus"
-        r"|klassifikation|kriterien|drainage|fraktur|zyste|operation|op|färbung|manöver|skala|tumor)\b"
-    ),
+    after_eponym=Cue(rf"[ -](?:{_NAMED_AFTER})\b"),
     institutions=words("klinik klinikum krankenhaus spital universität hochschule gymnasium"),
     legal_forms=words("gmbh ag kg ohg gbr ug"),
     street=Cue(
@@ -99,19 +111,21 @@ GERMAN = Language(
     spelled_days=Cue(
         rf"(?:ers|zwei|drit|vier|fünf|sechs|sieb(?:en)?|ach|neun|{_TEENS}|(?:(?:{_UNITS})und)?(?:{_TENS})s)te[nrm]?"
     ),
+    weekdays=continental.weekdays("de"),
     spelled_years=Cue(rf"(?:neunzehn(?:hundert)?|zweitausend) ?(?:und)?(?:{_UNDER_100})?"),
+    before_day=Cue("de[nm] "),
     before_month=Cue("des monats |"),
     ranges=Cue("bis|und"),
     before_date=Cue(r"\b(?:am|vom|seit|bis|ab|zum|den|geb|geboren|datum|termin)[ :.]{1,3}"),
     dotted_dates=True,
-    before_fraction=Cue(r"\b(?:apgar|grad|kraftgrad|nrs|vas|seite|zyklus|visus|schritt|rr)[ :(]{1,3}"),
-    after_fraction=Cue(r" ?(?:tabletten?|tbl|punkten?|lymphknoten|lk|systolikum|der|des)\b"),
+    before_fraction=Cue(r"\b(?:apgar|gcs|mmst|pn\d|grad|kraftgrad|nrs|vas|seite|zyklus|visus|schritt|rr)[ :(]{1,3}"),
+    after_fraction=Cue(r" ?(?:tabletten?|tbl|punkten?|lymphknoten|lk|-?systolikum)\b"),
     before_law=Cue(r"(?:nr\.?|verordnung|richtlinie|gesetz|\)) "),
     before_age=Cue(r"\b(?:alter von|alter)[ :=]{1,3}", _AGE_WORDS),
     after_age=Cue(r"[ -]?(?:jährig\w{0,2}|jähr\.|j\.|jahren?\b)", _AGE_WORDS),
     birthday=Cue(r"\. (?:geburtstag|lebensjahr|lj\b)"),
     after_infant_age=Cue(r" (?:monate|wochen|tage) alt", "monate wochen tage"),
-    aged_things=Cue(r"jubiläum|bestehen|geschichte|tradition|krieg|lang|tagen?|wochen|monaten?"),
+    aged_things=Cue(r"(?:e?s )?(?:jubiläum|bestehen)|geschichte|tradition|krieg|lang|tagen?|wochen|monaten?"),
     young_ages=Cue(rf"(?:(?:{_UNITS})und)?(?:{_TENS})|{_TEENS}|{_UNITS}"),
     old_ages=Cue(rf"(?:(?:{_UNITS})und)?neunzig|(?:ein)?hundert(?:und)?(?:eins|{_UNITS})?"),
     old_age_stems=Cue("neunzig|hundert"),

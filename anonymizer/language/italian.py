@@ -31,8 +31,11 @@ ITALIAN = Language(
         plain="paziente|pz|cliente|dottore(?:ssa)?|signor[ae]?|ssa|ciao|buongiorno|salve|grazie|saluti|gentile"
         "|pronto soccorso|ospedale",
         plain_example="«Buongiorno» ‹Ilaria›",
+        department=r"(?:reparto|unità operativa|ambulatorio) di (?:\w*(?:logia|iatria|pedia)|medicina interna"
+        r"|chirurgia)",
+        department_example="«Reparto di Cardiologia», ‹Ambulatorio di Lodi›",
     ),
-    lists={"REGION": ("regions_it",)},
+    lists={"REGION": ("regions_it",), "DRUG": ("drugs",)},
     sure_fields={
         "USERNAME": "nome ?utente",
         "PERSON": rf"{_ANY}cognome(?: (?:e )?nome|{_OF}{_WHO})?|nome{_OF}{_WHO}|nominativo",
@@ -86,6 +89,7 @@ ITALIAN = Language(
     wordlike_months=Cue(r"\b(?:mar|ago|sett?|gen|mag)\b"),
     ordinal_ending=Cue("º|°|o"),
     spelled_days=Cue(rf"primo|(?:venti?|trenta?)(?:{_UNITS})?|{_TEENS}|(?!un)(?:{_UNITS})"),
+    weekdays=continental.weekdays("it"),
     spelled_years=Cue(rf"(?:mille ?novecento?|duemila) ?(?:{_UNDER_100})?"),
     before_month=Cue("di |"),
     before_year=Cue("del "),

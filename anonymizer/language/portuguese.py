@@ -33,8 +33,11 @@ PORTUGUESE = Language(
         plain="paciente|cliente|utente|doutora?|senhora?|olá|oi|obrigad[oa]|abraços?|abs|att|atenciosamente"
         "|cumprimentos|uti|ubs|upa|hospital",
         plain_example="«Olá» ‹Rui›",
+        department=r"(?:serviço|unidade|setor) de (?:\w*(?:logia|iatria|pedia)|medicina interna"
+        r"|cirurgia geral|urgência)",
+        department_example="«Serviço de Cardiologia», ‹Unidade de Loulé›",
     ),
-    lists={"REGION": ("regions_pt",)},
+    lists={"REGION": ("regions_pt",), "DRUG": ("drugs",)},
     sure_fields={
         "USERNAME": rf"nome{_OF}(?:usuario|utilizador)",
         "PERSON": rf"{_ANY}(?:sobrenome|apelido)|nome{_OF}(?:completo|proprio|social|familia|{_WHO})"
@@ -88,6 +91,7 @@ PORTUGUESE = Language(
     wordlike_months=Cue(r"\b(?:mar|dez|set|out|ago|[Mm]arco)\b"),
     ordinal_ending=Cue("º|°|o"),
     spelled_days=Cue(rf"primeiro|(?:vinte|trinta)(?: e (?:{_UNITS}))?|{_TEENS}|{_UNITS}"),
+    weekdays=continental.weekdays("pt"),
     spelled_years=Cue(rf"(?:mil,? (?:e )?novecentos|dois mil)(?: e (?:{_UNDER_100}))?"),
     before_month=Cue("de "),
     before_year=Cue("de "),

@@ -11,7 +11,8 @@ _TENS = "treinta|cuarenta|cincuenta|sesenta|setenta|ochenta"
 _UNDER_100 = f"(?:{_TENS}|noventa)(?: y (?:{_UNITS}))?|{_TO_29}|{_UNITS}"
 _AGE_WORDS = "años anos edad cumplió cumple cumpleaños"
 _ROADS = words(
-    "calle avenida avda av plaza pza paseo carretera ctra camino ronda travesía pasaje calzada carrer jirón"
+    "calle avenida avda av bulevar blvd bv plaza pza paseo carretera ctra "
+    "camino ronda travesía pasaje calzada carrer jirón"
 )
 _NAME = street_name("de la |de l[oa]s |del |de |la |el |l[oa]s ")
 _FLOOR = r"(?:,? (?:- )?\d{1,2}\.?[ºª°o] ?(?:[A-H]\b|(?i:izq|dcha|der)\w{0,6}|\d[ºª°a])?)?"
@@ -31,8 +32,11 @@ SPANISH = Language(
         eponym_example="enfermedad de «Crohn» de la Sra. ‹Crohn›",
         plain="paciente|cliente|doctora?|señora?|hola|gracias|saludos|atentamente|urgencias|uci|hospital",
         plain_example="«Hola» ‹Nuria›",
+        department=r"(?:servicio|unidad|sección) de (?:\w*(?:log[íi]a|iatría)|medicina interna"
+        r"|cirugía general|urgencias)",
+        department_example="«Servicio de Urología», ‹Servicio de Lorca›",
     ),
-    lists={"REGION": ("regions_es",)},
+    lists={"REGION": ("regions_es",), "DRUG": ("drugs",)},
     sure_fields={
         "USERNAME": rf"nombre{_OF}usuario",
         "PERSON": rf"{_ANY}apellidos?(?: paterno| materno| y nombres?|{_OF}{_WHO})?"
@@ -87,6 +91,7 @@ SPANISH = Language(
     wordlike_months=Cue(r"\b(?:mar|ago)\b"),
     ordinal_ending=Cue("º|°|ro"),
     spelled_days=Cue(rf"primero|treinta(?: y uno)?|{_TO_29}|{_UNITS}"),
+    weekdays=continental.weekdays("es"),
     spelled_years=Cue(rf"(?:mil novecientos|dos mil)(?: (?:{_UNDER_100}))?"),
     before_month=Cue("de "),
     before_year=Cue("del? (?:año )?"),

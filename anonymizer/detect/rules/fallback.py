@@ -11,7 +11,7 @@ from anonymizer.detect.text import UNSPACED, UNSPACED_LETTER, Text
 _OTHER_LETTERS = r"\u0370-\u1cff\u1f00-\u1fff\u3040-\u9fff\uac00-\ud7ff"
 _OTHER_WORD = re.compile(rf"[{_OTHER_LETTERS}]+")
 _UNSPACED = re.compile(r"[\u3040-\u9fff]")
-_LATIN_WORD = re.compile(r"[a-z]{2,}")
+_LATIN_WORD = re.compile(r"(?<![a-z\d@./_-])[a-z]{2,}+(?![\d@_/]|[.:]\S)")
 # Money, people, pieces, times and bytes.
 _COUNTED = "(?:[元円圓万萬億亿人件个個次回원명개건]|字节|バイト|บาท)"
 _NUMBERED_WORD = r"[A-ZÀ-Þ][a-zß-ÿ][^\W\d_]{0,20}+\d{1,4}+"

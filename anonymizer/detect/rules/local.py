@@ -4,6 +4,7 @@ import re
 
 from anonymizer.detect.ner.lexicon import CITY, load_lexicon
 from anonymizer.detect.rules.context import has_unit, is_quantity, is_version
+from anonymizer.detect.rules.dates import is_fraction
 from anonymizer.detect.rules.rule import CAPITALIZED, NUMBER_END, NUMBER_START, Rule
 from anonymizer.detect.text import Text
 from anonymizer.language import Language
@@ -11,6 +12,7 @@ from anonymizer.language.cues import one_of
 
 _DIGITS = re.compile(r"\d[\d ()./-]{5,}")
 _FOUR_DIGITS = re.compile(r"\d\d ?\d\d")
+_SLASHED = re.compile(r"\d/\d")
 _DOTTED = re.compile(r"\d\.\d\d?\.")
 _AFTER_HOUSE_NUMBER = re.compile(r"[^\W\d]\.?,? \d{1,4} ?[a-z]?(?:,| -|,?\s*\n) ?\Z")
 _AMOUNT = re.compile(r"\d{1,3}(?: \d{3})* 000")
@@ -38,6 +40,11 @@ def _is_day_and_month(text: Text, match: re.Match[str]) -> bool:
     is_padded = len(match[0]) >= 6
     is_cued = text.language.before_date.ends(text.preceding(match.start()))
     return (is_padded or is_cued) and not is_version(text, match) and not has_unit(text, match.end())
+
+
+def _is_month_and_year(text: Text, match: re.Match[str]) -> bool:
+    is_law = text.language.before_law.ends(text.preceding(match.start()))
+    return not (is_law or is_fraction(text, *match.span()) or has_unit(text, match.end()))
 
 
 def rules(language: Language) -> list[Rule]:
@@ -106,6 +113,43 @@ def rules(language: Language) -> list[Rule]:
                 language.months,
                 (32, 64),
                 0.9,
+            ),
+        ),
+        (
+            language.weekdays,
+            # A weekday that stayed beside a shifted date would give away part of the shift.
+            Rule(
+                "date-with-weekday",
+                "DATE_TIME",
+                rf"(?i)\b{language.weekdays},? {language.before_day}?(?:{written_day}{month}"
+                rf"(?:,? {language.before_year}?(?:19|20)\d\d\b)?|(?:3[01]|[12]\d)(?=[,.)]\s| (?:à|a las|alle) ))",
+                language.weekdays.trigger,
+                (0, 56),
+                0.9,
+            ),
+        ),
+        (
+            language.dotted_dates,
+            Rule(
+                "date-short-year",
+                "DATE_TIME",
+                rf"{NUMBER_START}(?:0[1-9]/\d\d|(?:1[0-2]|[1-9])/(?:(?:19|20)\d\d|1[3-9]|2\d)){NUMBER_END}",
+                _SLASHED,
+                (2, 6),
+                0.6,
+                _is_month_and_year,
+            ),
+        ),
+        (
+            language.counting and language.locale,
+            Rule(
+                "number-digit-by-digit",
+                "ID",
+                rf"{NUMBER_START}\d(?: \d){{7,30}}+{NUMBER_END}",
+                _DIGITS,
+                (0, 4),
+                0.6,
+                lambda text, match: match[0] not in "0 1 2 3 4 5 6 7 8 9" and len(set(match[0])) > 4,
             ),
         ),
         (

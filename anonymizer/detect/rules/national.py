@@ -46,6 +46,7 @@ NUMBERS = (
     Number("es.cif", r"[A-W]-?\d\d\.?\d{3}\.?\d\d-?[\dA-J]", "es"),
     Number("", r"\d\d[ /-]\d{8}[ /-]\d\d", "es"),  # Seguridad Social
     Number("", r"[A-Z][AEIOUX][A-Z]{2}\d\d[01]\d[0-3]\d[HM][A-Z]{5}[A-Z\d]\d"),  # CURP
+    Number("", r"[A-Z][AEIOUX][A-Z]{2}\d\d[01]\d[0-3]\d[A-Z\d]{2}[\dA]", "es"),  # A person's RFC
     Number("mx.rfc", r"[A-Z]{3,4}[ -]?\d{6}[ -]?[A-Z\d]{3}", "es"),
     Number("cl.rut", r"\d\d?\.\d{3}\.\d{3}-[\dKk]"),
     Number("cl.rut", r"\d{7,8}-[\dKk]", "es"),

@@ -1,0 +1,30 @@
+"""Cuts a model's findings loose from Chinese, Japanese, Korean or Thai text, where its "word" is a whole clause."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from anonymizer.core.spans import Finding
+from anonymizer.detect.text import UNSPACED, UNSPACED_LETTER, Text
+
+_SPACED_PART = re.compile(f"[^{UNSPACED}]+")
+_DATE_PART = re.compile(rf"(?:[^{UNSPACED}]|(?<=\d)[年月日号년월일])+")
+_LATIN_OR_DIGIT = re.compile("[A-Za-z0-9]")
+_WORDED = ("PERSON", "LOCATION", "ORGANIZATION", "ADDRESS", "SECRET", "USERNAME")
+
+
+def without_clauses(text: Text, findings: Iterable[Finding], ruled: bytearray) -> Iterator[Finding]:
+    """A name may be written in these scripts, and an address or a password may mix them with digits."""
+    for finding in findings:
+        span = finding.start, finding.end
+        is_mixed = UNSPACED_LETTER.search(text.text, *span) and _LATIN_OR_DIGIT.search(text.text, *span)
+        if not is_mixed or (finding.label in _WORDED and not _is_around_ruled(text, finding, ruled)):
+            yield finding
+        else:
+            parts = _DATE_PART if finding.label == "DATE_TIME" else _SPACED_PART
+            yield from (finding.at(*part.span()) for part in parts.finditer(text.text, *span))
+
+
+def _is_around_ruled(text: Text, finding: Finding, ruled: bytearray) -> bool:
+    """Whether the rules explain all its digits, so that the model only saw them too. An address holds more."""
+    latin = _LATIN_OR_DIGIT.finditer(text.text, finding.start, finding.end)
+    return finding.label != "ADDRESS" and all(ruled[each.start()] for each in latin)
