@@ -66,7 +66,9 @@ def _looked_up(tidy: str) -> Meaning | None:
         return Meaning(CATEGORY if about["flag"] else QUANTITY, False)
     meaning = next((meaning for pattern, meaning in _patterns() if pattern.fullmatch(tidy)), None)
     # "num_patient" can be a count, and "numero_patient" cannot.
-    is_sure_id = meaning and meaning.sure and meaning.kind in ("ID", "MEDICAL_RECORD") and tidy[:6] == "numero"
+    is_sure_id = (
+        meaning and meaning.sure and meaning.kind in ("ID", "MEDICAL_RECORD") and tidy[:6] == "numero"
+    )
     if not is_sure_id and (one := fields.NUMBER_OF_ONE.fullmatch(tidy)):
         thing = _looked_up(one[1])
         is_telling = thing and thing.kind in ("PHONE_NUMBER", "US_SSN", "CREDIT_CARD", QUANTITY)

@@ -118,7 +118,9 @@ GERMAN = Language(
     ranges=Cue("bis|und"),
     before_date=Cue(r"\b(?:am|vom|seit|bis|ab|zum|den|geb|geboren|datum|termin)[ :.]{1,3}"),
     dotted_dates=True,
-    before_fraction=Cue(r"\b(?:apgar|gcs|mmst|pn\d|grad|kraftgrad|nrs|vas|seite|zyklus|visus|schritt|rr)[ :(]{1,3}"),
+    before_fraction=Cue(
+        r"\b(?:apgar|gcs|mmst|pn\d|grad|kraftgrad|nrs|vas|seite|zyklus|visus|schritt|rr)[ :(]{1,3}"
+    ),
     after_fraction=Cue(r" ?(?:tabletten?|tbl|punkten?|lymphknoten|lk|-?systolikum)\b"),
     before_law=Cue(r"(?:nr\.?|verordnung|richtlinie|gesetz|\)) "),
     before_age=Cue(r"\b(?:alter von|alter)[ :=]{1,3}", _AGE_WORDS),
