@@ -28,7 +28,7 @@ DUTCH = Language(
         plain="pati[eë]nte?|cli[eë]nte?|klant|huisarts|collega|hoi|hallo|beste|groet(?:en|jes)?|mvg|seh|thuiszorg"
         "|ziekenhuis|poli|gemeente",
         plain_example="de «huisarts» ‹Terpstra›",
-        department=r"(?:afdeling|poli|polikliniek) (?:interne )?\w*(?:logie|iatrie|chirurgie|geneeskunde|pedie)",
+        department=r"(?:(?:afdeling|poli|polikliniek) )?(?:interne )?\w*(?:logie|iatrie|chirurgie|geneeskunde|pedie)",
         department_example="«afdeling Cardiologie», ‹afdeling De Linde›",
     ),
     lists={"REGION": ("regions_nl",), "DRUG": ("drugs",)},

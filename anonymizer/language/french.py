@@ -32,7 +32,8 @@ FRENCH = Language(
         plain="patiente?|cliente?|docteur|madame|monsieur|bonjour|salut|merci|cordialement|cdlt|urgences|samu|smur"
         "|ehpad|hôpital|clinique|réanimation",
         plain_example="«Bonjour» ‹Maud›",
-        department=r"(?:service|unité|pôle) d(?:e |')(?:\w*(?:logie|iatrie|chirurgie)|médecine interne|réanimation)",
+        department=r"(?:(?:service |unité |pôle )?d(?:e |'))?(?:\w*(?:logie|iatrie|chirurgie)"
+        r"|médecine interne|réanimation)",
         department_example="«Service de cardiologie», ‹Service de Lodève›",
     ),
     lists={"REGION": ("regions_fr",), "DRUG": ("drugs",)},

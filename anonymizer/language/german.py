@@ -23,20 +23,20 @@ _ANY, _NUMBER = r"(?:.+ )?", r" ?(?:nummer|nr|id)"
 GERMAN = Language(
     "de",
     locale="de_DE",
-    filters=continental.filters(
-        relative="montag|dienstag|mittwoch|donnerstag|freitag|samstag|sonnabend|sonntag|mo|di|mi|do|fr|sa|so|heute"
-        "|(?:vor)?gestern|(?:über)?morgen|letzte[nrm]?|nächste[nrm]?|woche|monat|jahr|abend|früh|uhr",
-        relative_example="«nächsten Montag», nicht ‹Montag, 3. Mai›",
-        before_eponym=r"morbus|m\.(?= (?:crohn|parkinson|basedow))|(?:op|operation|klassifikation|stadium) nach",
-        eponym_example="Morbus «Crohn» bei Frau ‹Crohn›",
-        plain="patient(?:in|en)?|pat|kund(?:e|in)|kolleg(?:e|in|en)|(?:ober|chef|assistenz|haus|fach)(?:arzt|ärztin)"
-        "|hallo|gr(?:uß|uss|üße|üsse)n?|mfg|lg|vg|notaufnahme|intensivstation|ambulanz|station|klinik|krankenhaus",
-        plain_example="die «Oberärztin» ‹Wendt›",
-        department=r"(?:klinik|abteilung|institut|zentrum|ambulanz) für (?:(?:innere|allgemeine|und|\w*"
-        r"(?:logie|iatrie|chirurgie|medizin|heilkunde|pädie))\b[ ,-]*+)++",
-        department_example="«Klinik für Innere Medizin», ‹Klinik für Urologie Aalen›",
-    )
-    + (
+    filters=(
+        *continental.filters(
+            relative="montag|dienstag|mittwoch|donnerstag|freitag|samstag|sonnabend|sonntag|mo|di|mi|do|fr|sa|so|heute"
+            "|(?:vor)?gestern|(?:über)?morgen|letzte[nrm]?|nächste[nrm]?|woche|monat|jahr|abend|früh|uhr",
+            relative_example="«nächsten Montag», nicht ‹Montag, 3. Mai›",
+            before_eponym=r"morbus|m\.(?= (?:crohn|parkinson|basedow))|(?:op|operation|klassifikation|stadium) nach",
+            eponym_example="Morbus «Crohn» bei Frau ‹Crohn›",
+            plain="patient(?:in|en)?|pat|kund(?:e|in)|kolleg(?:e|in|en)|(?:ober|chef|assistenz|haus|fach)(?:arzt|ärztin)"
+            "|hallo|gr(?:uß|uss|üße|üsse)n?|mfg|lg|vg|notaufnahme|intensivstation|ambulanz|station|klinik|krankenhaus",
+            plain_example="die «Oberärztin» ‹Wendt›",
+            department=r"(?:(?:klinik|abteilung|institut|zentrum|ambulanz) für )?(?:(?:innere|allgemeine|und|\w*"
+            r"(?:logie|iatrie|chirurgie|medizin|heilkunde|pädie))\b[ ,-]*+)++",
+            department_example="«Klinik für Innere Medizin», ‹Klinik für Urologie Aalen›",
+        ),
         Filter(
             "eponym-compound",
             "PERSON LOCATION ORGANIZATION",
