@@ -52,6 +52,17 @@ _SHARED = (
         "«135/85», «RR 120/80», «70/100», ‹135/21›",
         value=Cue(r"(?:(?:rr|ta|pa|bd) )?(?:[89]\d|1\d\d|2[0-4]\d)/(?:[4-9]\d|1[0-3]\d)|\d\d?/100"),
     ),
+    Filter(
+        "decimal",
+        "DATE_TIME",
+        "CRP «2.4», CRP ‹2.4›.",
+        lambda text, found: not text.language.before_date.ends(text.preceding(found.start)),
+        Cue(r"\d\d?\.\d"),
+        after=Cue(r"(?!\.)"),
+    ),
+    Filter(
+        "document-name", _NAMES, "«CPF», ‹CPFL›", value=Cue("bsn|cnh|cnpj|cpf|cui[lt]|curp|dni|nif|ipp|nhc")
+    ),
     Filter("version", "DATE_TIME", "«6.4.1», ‹6.4.21›", value=Cue(r"\d\d?\.\d\d?\.\d")),
     Filter("photo", "ID", "«IMG_0042.jpg», ‹KD_0042›", value=Cue(r"(?:img|dscn?)_?\d{4}(?:\.[a-z]{3,4})?")),
 )
@@ -97,7 +108,7 @@ def filters(
             before=Cue(rf"\b(?:{before_eponym}) ?"),
         ),
         Filter("role-or-greeting", "PERSON LOCATION ORGANIZATION", plain_example, value=Cue(plain)),
-        Filter("department", "ORGANIZATION LOCATION", department_example, value=Cue(department)),
+        Filter("department", "ORGANIZATION LOCATION PERSON", department_example, value=Cue(department)),
         *_SHARED,
     )
 

@@ -68,7 +68,9 @@ FRENCH = Language(
         PROSE: r"commentaire|remarque|objet|motif",
     },
     birth_fields=Cue(r"\b(?:ddn|nee? le)\b"),
-    common_words=words("le la les des est une dans pour avec sur pas qui été au et du il elle je vous nous"),
+    common_words=words(
+        "le la les des est une dans pour avec sur pas qui été au et du il elle je vous nous vin"
+    ),
     titles=words("monsieur madame mademoiselle mme mmes mlle mr dr docteur pr professeur maître"),
     particles=words("de du des le la d van el al ben"),
     not_name_parts=words("et née épouse ép veuve fils père"),

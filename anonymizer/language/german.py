@@ -53,7 +53,8 @@ GERMAN = Language(
         "PHONE_NUMBER": rf"{_ANY}(?:(?:mobil)?telefon|telefax|festnetz)(?:{_NUMBER})?(?: privat| mobil| dienstlich)?"
         rf"|(?:ruf|handy|mobil|mobilfunk|fax|tel){_NUMBER}|handy|durchwahl",
         "DATE_TIME": rf"{_ANY}\w*datum|geburtstag|geb dat|(?:geboren|geb|verstorben) am|todestag",
-        "ADDRESS": rf"{_ANY}(?:\w*anschrift|(?:wohn|liefer|rechnungs|post)adresse|postleitzahl|plz(?: ort)?"
+        "ADDRESS": rf"{_ANY}(?:\w*anschrift|(?:wohn|liefer|rechnungs|post|kunden|firmen)(?:adresse|strasse)"
+        r"|postleitzahl|plz(?: ort)?"
         rf"|strasse(?: (?:und )?(?:haus)?(?:nummer|nr))?|haus{_NUMBER}|postfach)",
         "LOCATION": rf"{_ANY}(?:wohnort|geburtsort|heimatort|wohnsitz|ortsteil|gemeinde|landkreis)",
         "ORGANIZATION": r"firma|firmenname|arbeitgeber|unternehmen|krankenkasse|krankenhaus",
@@ -104,7 +105,7 @@ GERMAN = Language(
     ),
     post_box=Cue("postfach", "postfach"),
     postcode=Cue("plz|postleitzahl", "plz postleitzahl"),
-    postcode_before_town=Cue(r"(?:D-)?\d{5}|(?:A|CH|FL)-\d{4}|(?!19|20)\d{4}"),
+    postcode_before_town=Cue(r"(?:D ?- ?)?\d{5}|(?:A|CH|FL)-\d{4}|(?!19|20)\d{4}"),
     before_region=Cue(r"(?:d(?:ie|er|en|as) )?(?:(?:bundesrepublik|republik|kanton|land|freistaat) )?"),
     months=continental.months("de", "jänner feber maerz mrz sept"),
     wordlike_months=Cue(r"\bJan\b(?!\.)"),
@@ -127,7 +128,7 @@ GERMAN = Language(
     after_age=Cue(r"[ -]?(?:jährig\w{0,2}|jähr\.|j\.|jahren?\b)", _AGE_WORDS),
     birthday=Cue(r"\. (?:geburtstag|lebensjahr|lj\b)"),
     after_infant_age=Cue(r" (?:monate|wochen|tage) alt", "monate wochen tage"),
-    aged_things=Cue(r"(?:e?s )?(?:jubiläum|bestehen)|geschichte|tradition|krieg|lang|tagen?|wochen|monaten?"),
+    aged_things=Cue(r"jubiläum|bestehen|geschichte|tradition|krieg|lang|tagen?|wochen|monaten?"),
     young_ages=Cue(rf"(?:(?:{_UNITS})und)?(?:{_TENS})|{_TEENS}|{_UNITS}"),
     old_ages=Cue(rf"(?:(?:{_UNITS})und)?neunzig|(?:ein)?hundert(?:und)?(?:eins|{_UNITS})?"),
     old_age_stems=Cue("neunzig|hundert"),

@@ -31,7 +31,7 @@ ITALIAN = Language(
         plain="paziente|pz|cliente|dottore(?:ssa)?|signor[ae]?|ssa|ciao|buongiorno|salve|grazie|saluti|gentile"
         "|pronto soccorso|ospedale",
         plain_example="«Buongiorno» ‹Ilaria›",
-        department=r"(?:reparto|unità operativa|ambulatorio) di (?:\w*(?:logia|iatria|pedia)|medicina interna"
+        department=r"(?:(?:reparto |unità operativa |ambulatorio )?di )?(?:\w*(?:logia|iatria|pedia)|medicina interna"
         r"|chirurgia)",
         department_example="«Reparto di Cardiologia», ‹Ambulatorio di Lodi›",
     ),

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from anonymizer.language.base import Language
+from anonymizer.language.base import QUANTITY, Language
 from anonymizer.language.cues import one_of
 
 # By line: Slavic in Latin letters, Nordic, other Latin, Cyrillic and Greek, East Asian and others.
@@ -43,6 +43,7 @@ _NAMES = {
         пароль
         パスワード 密码 密碼 비밀번호""",
 }
+_AMOUNTS = "kwota cena ilość částka množství belopp beløb tutar fiyat összeg сумма цена количество 金額 数量 金额 금액"
 
 
 def _pattern(names: str) -> str:
@@ -55,4 +56,8 @@ def _pattern(names: str) -> str:
     )
 
 
-OTHER_FIELDS = Language("und", sure_fields={label: _pattern(names) for label, names in _NAMES.items()})
+OTHER_FIELDS = Language(
+    "und",
+    sure_fields={label: _pattern(names) for label, names in _NAMES.items()},
+    likely_fields={QUANTITY: _pattern(_AMOUNTS)},
+)

@@ -33,7 +33,7 @@ PORTUGUESE = Language(
         plain="paciente|cliente|utente|doutora?|senhora?|olá|oi|obrigad[oa]|abraços?|abs|att|atenciosamente"
         "|cumprimentos|uti|ubs|upa|hospital",
         plain_example="«Olá» ‹Rui›",
-        department=r"(?:serviço|unidade|setor) de (?:\w*(?:logia|iatria|pedia)|medicina interna"
+        department=r"(?:(?:serviço |unidade |setor )?de )?(?:\w*(?:logia|iatria|pedia)|medicina interna"
         r"|cirurgia geral|urgência)",
         department_example="«Serviço de Cardiologia», ‹Unidade de Loulé›",
     ),

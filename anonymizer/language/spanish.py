@@ -32,8 +32,9 @@ SPANISH = Language(
         eponym_example="enfermedad de «Crohn» de la Sra. ‹Crohn›",
         plain="paciente|cliente|doctora?|señora?|hola|gracias|saludos|atentamente|urgencias|uci|hospital",
         plain_example="«Hola» ‹Nuria›",
-        department=r"(?:servicio|unidad|sección) de (?:\w*(?:log[íi]a|iatría)|medicina interna"
-        r"|cirugía general|urgencias)",
+        department=r"servicio(?: de)?|(?:(?:servicio |unidad |sección )?de )?(?:\w*(?:log[íi]a|iatría|pedia"
+        r"|cirugía)|medicina interna"
+        r"|cirugía \w+|urgencias)",
         department_example="«Servicio de Urología», ‹Servicio de Lorca›",
     ),
     lists={"REGION": ("regions_es",), "DRUG": ("drugs",)},

@@ -145,11 +145,11 @@ def rules(language: Language) -> list[Rule]:
             Rule(
                 "number-digit-by-digit",
                 "ID",
-                rf"{NUMBER_START}\d(?: \d){{7,30}}+{NUMBER_END}",
+                rf"{NUMBER_START}\d(?: \d){{6,30}}+{NUMBER_END}",
                 _DIGITS,
                 (0, 4),
                 0.6,
-                lambda text, match: match[0] not in "0 1 2 3 4 5 6 7 8 9" and len(set(match[0])) > 4,
+                lambda text, match: match[0] not in "0 1 2 3 4 5 6 7 8 9" and len(set(match[0])) > 3,
             ),
         ),
         (

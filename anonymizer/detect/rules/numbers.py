@@ -37,6 +37,10 @@ def _is_code(value: str, least_digits: int) -> bool:
 
 
 def _is_cued_number(text: Text, match: re.Match[str]) -> bool:
+    # EIN and VIN are cues, while "ein" and "vin" are words of other languages.
+    cue = match[0].partition(" ")[0]
+    if not cue.isupper() and cue.lower() in text.language.common_words:
+        return False
     return _is_code(match["value"], 3) and not is_quantity(text, match)
 
 
@@ -148,7 +152,8 @@ def rules(language: Language) -> list[Rule]:
         Rule(
             "id-prefixed",
             "ID",
-            r"(?<![\w-])(?P<prefix>[A-Z]{1,6})(?:-[A-Z\d]{1,6}){0,2}?-?\d{6,}+[A-Z]{0,2}(?:-[A-Z\d]{1,6}){0,3}(?![^\W_])",
+            r"(?<![\w-])(?P<prefix>[A-Z]{1,6})(?:-[A-Z\d]{1,6}){0,2}?-?\d{6,}+[A-Z]{0,2}"
+            r"(?:-[A-Z\d]{1,6}){0,3}(?![^\W_])",
             re.compile(r"\d{6}"),
             (22, 30),
             0.6,

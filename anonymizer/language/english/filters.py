@@ -102,6 +102,13 @@ FILTERS = (
     ),
     Filter("font", "PERSON LOCATION ORGANIZATION", "In «Gill» Sans or «Tahoma», ‹Gill› said", _is_font),
     Filter("payment-scheme", "", "Pay by «SWIFT», not to Mr ‹SWIFT› or ‹Swift›", _is_payment_scheme),
+    Filter(
+        "national-document",
+        "ORGANIZATION LOCATION",
+        "her «Emirates» ID, her ‹Emirates› ticket",
+        value=Cue("aadhaar|emirates|medicare|nhs|pan"),
+        after=Cue(r" (?:id|card|number|no)\b"),
+    ),
     Filter("possessive", "PERSON", "Ana'«s» friend ‹S›", value=Cue("s"), before=Cue("'")),
     Filter("cue-word", "SECRET", "the «api» key «is» ‹isle›", value=Cue("_*(?:api|is|bearer)_*")),
     Filter(
