@@ -18,7 +18,7 @@ _SPOKEN_DOMAINS = one_of(_SAFE_DOMAINS | words("co us info me in it"))
 _LINK_TAIL = r"""(?:[^\s<>"'`()\[\]{}|\\^,.;:!?*]++|[,.;:!?*']++(?=[^\s<>"'`)\]}\\])|\([^\s()]{0,80}\))*+"""
 _WRAP = r" ?\r?\n[> ]{0,4}"
 _EXTENSION = r"(?:,? ?(?i:x|ext\.?|extension) ?\d{1,6})?"
-_SHARED_ACCOUNTS = words(
+SHARED_ACCOUNTS = words(
     """root admin administrator user users username public default shared guest all runner ubuntu ec2-user www-data
     nobody app node postgres jenkins git ci system null none unknown true false anonymous everyone here channel you
     me name yourname service daemon deploy test docker vagrant jovyan linuxbrew"""
@@ -90,7 +90,7 @@ def _is_cued_phone(text: Text, match: re.Match[str]) -> bool:
 
 
 def _is_personal(text: Text, match: re.Match[str]) -> bool:
-    return match["value"].lower() not in _SHARED_ACCOUNTS
+    return match["value"].lower() not in SHARED_ACCOUNTS
 
 
 def _is_handle(text: Text, match: re.Match[str]) -> bool:

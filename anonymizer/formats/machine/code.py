@@ -14,7 +14,7 @@ from anonymizer.formats.common.runs import Run, gap, text_of
 from anonymizer.formats.layers.pieces import Layer, Piece
 from anonymizer.formats.machine.literals import string_runs
 from anonymizer.formats.machine.reading import Reading, Warn, as_name, on_one_line, process_whole
-from anonymizer.formats.machine.values import details_of
+from anonymizer.formats.machine.values import details_of, program_words
 
 # In these, a bare word is a value: a host, a path or a password.
 _SHELLS = {"Bash", "PowerShell", "Batchfile", "Docker", "Makefile", "Nginx configuration file", "ApacheConf"}
@@ -199,7 +199,7 @@ class _Source:
 
     def _named(self, text: str) -> frozenset[str]:
         """The words of a comment or string that are names in the code."""
-        return frozenset(self._names.intersection(_WORD.findall(text)))
+        return program_words(text) | self._names.intersection(_WORD.findall(text))
 
 
 def code_layer(lexer: Any, warn: Warn | None = None) -> Layer:

@@ -72,6 +72,10 @@ class Reading:
                 runs.append(run)
             position = max(position, run.end)
         syntax = {"hint": None, "prose": False} | (details or {"coded": True})
+        # In the order of the text, so that tags are numbered as they come.
+        self._pieces.sort(
+            key=lambda piece: piece.runs[0].start if isinstance(piece, Passage) else piece.start
+        )
         return [*self._pieces, Passage([run for run in runs if run.text], syntax, bare=True)]
 
 

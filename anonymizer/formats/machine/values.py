@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from anonymizer.detect.hints import meaning_of_field
+from anonymizer.detect.hints import meaning_of_field, tidy_field_name
 from anonymizer.detect.ner.lexicon import load_lexicon
 from anonymizer.formats.common.context import label_for
 from anonymizer.formats.common.runs import Escape, Run, decoded_runs
@@ -21,6 +21,9 @@ _NAME_ALONE = re.compile(r"[^\W\d_]++(?:['’,-][^\W\d_]++)*+")
 # The machine itself, and no record on it.
 _OWN_MACHINE = re.compile(
     r"(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::\d+)?(?:/v\d|/api|/health\w?|/)*"
+)
+_IDENTIFIER = re.compile(
+    r"(?<![\w@])(?=[A-Za-z_]{0,60}?(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z]))[A-Za-z_]{6,80}+(?![\w@])"
 )
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
@@ -54,6 +57,18 @@ def _is_machine_word(value: str) -> bool:
     return not shapes.names_someone(value)
 
 
+@lru_cache(maxsize=8192)
+def _is_made_of_words(identifier: str) -> bool:
+    words = tidy_field_name(identifier).split()
+    is_name = any(map(shapes.is_name_word, words)) or shapes.names_someone(" ".join(words).title())
+    return not is_name and all(load_lexicon()[word].casing or len(word) < 4 for word in words)
+
+
+def program_words(text: str) -> frozenset[str]:
+    """Such as `earlyWake` or `retry_count`, which the model takes for logins."""
+    return frozenset(filter(_is_made_of_words, _IDENTIFIER.findall(text)))
+
+
 def details_of(value: str, key: str | None, *, labels: bool = False) -> dict[str, Any]:
     """With `labels`, a key such as `surname` settles what its value is. A variable's name is only a hint."""
     value = value.strip()
@@ -64,8 +79,8 @@ def details_of(value: str, key: str | None, *, labels: bool = False) -> dict[str
     label = label_for(key, value) if meaning else None
     is_name = label in ("PERSON", "LOCATION") and not value.islower() and shapes.could_be_name(value)
     if label and (labels or is_name) and (label := reader_for(label)(value)):
-        return details | {"label": label}
+        return details | {"label": "PERSON" if label == "USERNAME" and " " in value else label}
     if meaning and meaning.kind == "PERSON" and value.istitle():
         return details
     is_word = _is_machine_word(value) if len(value) <= _LONGEST_WORD else " " not in value
-    return details | {"ruled": is_word}
+    return details | {"ruled": is_word, "code_names": program_words(value)}

@@ -1,0 +1,112 @@
+"""Logs. The fields of a line say who and where, and its message is read as prose."""
+
+import functools
+import ipaddress
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from anonymizer.detect.rules.contacts import SHARED_ACCOUNTS
+from anonymizer.formats.common.job import Job
+from anonymizer.formats.common.runs import Run, gap
+from anonymizer.formats.layers.pieces import STAND_IN, Passage, Piece
+from anonymizer.formats.machine.openings import ACCESS, SYSLOG, SYSLOG_5424
+from anonymizer.formats.machine.reading import as_name, on_one_line, process_blocks
+from anonymizer.formats.machine.values import program_words
+from anonymizer.formats.records.shapes import TAG
+
+_HEADS = [re.compile(rf"^{head}", re.MULTILINE) for head in (SYSLOG, SYSLOG_5424, ACCESS)]
+_USER = (
+    r"(?:(?:remote|src|dst|target|auth|sasl)[_.]?|r|e)?(?:user(?:[_.]?(?:name|id))?|login|logname|acct|usr)"
+)
+_HOST = (
+    r"(?:(?:remote|src|dst|peer|source)[_.]?|r|s|d)?(?:host(?:[_.]?name)?)|client(?:[_.]?(?:ip|addr|host|name))?"
+    r"|remote[_.]?(?:addr|ip)|src|dst|peer|helo|relay|workstation|computer(?:name)?"
+)
+_PAIR = re.compile(
+    rf"""(?<![\w.?&/-])(?:(?P<is_user>{_USER})|{_HOST})="""
+    r"""(?:"(?P<quoted>[^"\r\n]{1,200})"|['<]?(?P<bare>\w[\w.@:\\$%+-]{0,200}+))""",
+    re.IGNORECASE,
+)
+# How sshd, PAM, sudo, cron and web servers name a user or a client in a message.
+_SENTENCES = re.compile(
+    r"(?:\b(?:[Ii]nvalid|[Ii]llegal|authenticating|(?:opened|closed) for|[Ss]ession \w+ of|from|for) user +'?"
+    r"|\b(?:Accepted|Failed|Postponed) [\w/-]+ for (?!invalid |illegal )|authentication failures for (?!invalid )"
+    r"|(?<=sudo: ) *+(?=\S+ : )|(?<=\) by )(?=\S+\(uid)|(?<= by )(?=[\w.-]+\(uid=)|(?<=\]: \()(?=\S+\) CMD))"
+    r"(?P<user>\w[\w.@$-]{0,100}+)"
+    r"|(?:\[client |\bgetaddrinfo for |\b(?:dis)?connect from )(?P<host>\w[\w.-]{0,200}+)"
+)
+# The name of a logger or class, as in `INFO org.apache.Worker: started`, or `[main]`.
+_LOGGER = re.compile(
+    r"\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|CRITICAL|[VDIWE])\]? +(?:\[[a-z]+\] +)?"
+    r"(?P<program>[A-Za-z_][\w$]*+(?:\.[A-Za-z_][\w$]*+)++|[A-Z][a-z]+(?:[A-Z][a-z]*+)++)(?=[: ])"
+)
+_NOBODY = re.compile(
+    r"-|unknown|none|null|localhost(?:\.localdomain)?|127\.0\.0\.1|::1|0\.0\.0\.0", re.IGNORECASE
+)
+_ROLE = re.compile(r"(?:web|www|app|api|db|cache|proxy|mail|worker|node|host|server|srv|lb)[-_]?\d{0,3}")
+_WEEKDAYS = frozenset("Mon Tue Wed Thu Fri Sat Sun".split())
+_PORT = re.compile(r"(?<=[^:]):\d+\Z|[.:]\Z")
+Field = tuple[int, int, str]  # Its kind is "user", "host" or "program".
+
+
+def _fields(text: str) -> Iterator[Field]:
+    for pattern in (*_HEADS, _SENTENCES, _LOGGER):
+        for found in pattern.finditer(text):
+            named = (name for name, value in found.groupdict().items() if value)
+            yield from ((*found.span(name), name.rstrip("2")) for name in named)
+    for pair in _PAIR.finditer(text):
+        yield *pair.span("quoted" if pair["quoted"] else "bare"), "user" if pair["is_user"] else "host"
+
+
+def _label(kind: str, value: str, keeps_roles: bool) -> str | None:
+    if _NOBODY.fullmatch(value) or TAG.search(value):
+        return None
+    if "@" in value.strip("@") and "." in value:
+        return "EMAIL_ADDRESS"
+    if kind == "user":
+        is_shared = value.lower() in SHARED_ACCOUNTS or value == "0"
+        return None if is_shared else "PERSON" if " " in value else "ID" if value.isdigit() else "USERNAME"
+    try:
+        ipaddress.ip_address(value)
+    except ValueError:
+        return None if keeps_roles and _ROLE.fullmatch(value) else "URL" if "." in value else "ID"
+    return "IP_ADDRESS"
+
+
+def _as_field(text: str) -> str:
+    return re.sub(r'[\s"]', "_", text)
+
+
+def pieces(text: str, *, keeps_roles: bool = False) -> list[Piece]:
+    fields: list[Piece] = []
+    message: list[Run] = []
+    programs: list[Run] = []
+    position = 0
+    for start, end, kind in sorted(_fields(text)):
+        value = text[start:end]
+        if kind != "program" and value.count(":") < 2:
+            value = _PORT.sub("", value).rstrip("\\")
+            end = start + len(value)
+        if start < position or not value:
+            continue
+        label = None if kind == "program" else _label(kind, value, keeps_roles)
+        message.append(Run(position, start, text[position:start]))
+        position = end
+        if label:
+            escape = on_one_line if " " in value else _as_field
+            fields.append(
+                Passage([Run(start, end, value, escape)], {"label": label, "prose": False}, bare=True)
+            )
+        else:
+            programs += Run(start, end, value, as_name), gap(end, "\n")
+        message.append(Run(start, end, STAND_IN, None))
+    message.append(Run(position, len(text), text[position:]))
+    details = {"code_names": program_words(text) | _WEEKDAYS}
+    kept = [Passage(programs, {"coded": True, "prose": False}, bare=True)] if programs else []
+    return [*fields, Passage([run for run in message if run.text], details, main=True), *kept]
+
+
+def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
+    # Who keeps the times of a log wants to follow it, and `web1` identifies nobody.
+    process_blocks(source, sink, job, functools.partial(pieces, keeps_roles=job.policy.keep_timestamps))
