@@ -160,6 +160,10 @@ def _is_code(text: Passage, found: Finding) -> bool:
         return True
     if found.label == "LOCATION":
         return _TIME_ZONE.ends(before)
+    is_key = before.endswith('"') and text.text.startswith('":', found.end)
+    is_repeated = is_key and text.text.count(f'"{value}":', max(0, found.start - 2000), found.end + 2000) > 1
+    if is_repeated and value[0].islower() and found.score < _SURE:
+        return True
     if (
         not value[0].islower()
         or " " in value
@@ -169,7 +173,6 @@ def _is_code(text: Passage, found: Finding) -> bool:
         )
     ):
         return False
-    is_key = before.endswith('"') and text.text.startswith('":', found.end)
     if _CAMEL_CASE.fullmatch(value) and (is_key or found.label in NAME_LABELS):
         return True
     is_program = f"bin/{value}" in text.text[max(0, found.start - 400) : found.end + 400]

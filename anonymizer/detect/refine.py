@@ -21,6 +21,7 @@ _LAST_INITIAL = re.compile(r"""(?: [B-HJ-Z]|, [B-EGHJ-LN-Z])(?=\.(?!\w)|[,)"]|[ 
 _ADDRESS_CONTINUES = re.compile(
     r"(?:\.[a-z][a-z\d-]{1,62}+){0,8}(?:/[\w%~+=?&#-]{1,200}+(?:\.\w{1,20}+)?){0,20}"
 )
+_TYPIST = re.compile(r"[/:]([a-z]{2,3})(?= {2}|\t|[ \t]*(?:[\r\n]|\Z))")
 _BADGE = re.compile(r"\.? \(?#(\d{3,12})\b")
 _NAME_BEGAN = re.compile(r"\b(?:[OD]'|[AaEe]l-)$")
 _NUMBER_CONTINUES = re.compile(r"(?<=\d)(?:[/.-]\d{1,12}+\b){1,6}")
@@ -65,6 +66,9 @@ def refine(text: Text, findings: Iterable[Finding], ruled: bytearray) -> Iterato
                 if end < finding.end and not any(map(str.isspace, text.text[piece.end - 1 : end])):
                     piece = piece.at(piece.start, end + 1)
             yield piece
+            is_signed = piece.label == "PERSON" and text.preceding(piece.start, 1) in ("", "\n")
+            if is_signed and (typist := _TYPIST.match(text.text, piece.end)):
+                yield piece.at(*typist.span(1))
             if piece.label == "PERSON" and (badge := _BADGE.match(text.text, piece.end)):
                 yield dataclasses.replace(piece.at(*badge.span(1)), label="ID")
 

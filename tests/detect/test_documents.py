@@ -63,6 +63,7 @@ def test_a_pair_is_judged_by_its_neighbours_and_its_document(marked, is_date):
         ("ADDRESS", "at 1952 «Mill Lane» today", ["1952 Mill Lane"]),
         ("ADDRESS", "at «Mill Lane» 3 times", ["Mill Lane"]),
         ("ORGANIZATION", "at «Orlane and banks» here", ["Orlane"]),
+        ("PERSON", "Yours,\n«R. Quill»/mkp\n", ["R. Quill", "mkp"]),
         ("LOCATION", "to «Graz», Austria, 8010.", ["Graz", "8010"]),
         ("LOCATION", "in «Graz», Austria 2010.", ["Graz"]),
     ],

@@ -2,10 +2,11 @@
 
 import re
 
-from anonymizer.detect.ner.lexicon import FIRST_NAME, load_lexicon
+from anonymizer.detect.ner.lexicon import FIRST_NAME, SURNAME, load_lexicon
 from anonymizer.detect.rules.context import is_quantity
 from anonymizer.detect.rules.rule import CAPITALIZED, NUMBER_END, NUMBER_START, Rule
 from anonymizer.detect.text import UNSPACED, UNSPACED_LETTER, Text
+from anonymizer.language.cues import words
 
 # With their vowel signs, which \w leaves out.
 _OTHER_LETTERS = r"\u0370-\u1cff\u1f00-\u1fff\u3040-\u9fff\uac00-\ud7ff"
@@ -17,6 +18,7 @@ _COUNTED = "(?:[元円圓万萬億亿人件个個次回원명개건]|字节|バ�
 _NUMBERED_WORD = r"[A-ZÀ-Þ][a-zß-ÿ][^\W\d_]{0,20}+\d{1,4}+"
 _STATED_AGE = re.compile(r"(?:\s+(?:is|was) an?|,(?: an?)?) \d{1,3}[ -](?:year|month|week|day)s?[ -]old")
 _MOST_WORDS, _MOST_UNSPACED = 5, 10
+_STREET = re.compile(r"\d(?: [a-z]+){1,3} \Z")
 
 
 def _is_name_in_latin_text(text: Text, match: re.Match[str]) -> bool:
@@ -87,6 +89,35 @@ RULES = [
         (0, 40),
         0.5,
         lambda text, match: not load_lexicon()[match["value"]].is_ordinary_word,
+    ),
+    Rule(
+        "surname-titled",
+        "PERSON",
+        rf"\b(?:Mrs?|Dr)\.?\s(?P<value>{CAPITALIZED})",
+        words("mr mrs dr"),
+        (0, 36),
+        0.6,
+        lambda text, match: (
+            bool(load_lexicon()[match["value"]].lists & SURNAME)
+            and not _STREET.search(text.preceding(match.start(), 30))
+        ),
+    ),
+    Rule(
+        "nickname",
+        "PERSON",
+        rf"""\b(?:goes by|nicknamed|(?:likes|prefers) to be called) ["']?(?P<value>{CAPITALIZED})""",
+        words("goes nicknamed called"),
+        (16, 40),
+        0.7,
+        lambda text, match: match["value"].lower() not in text.language.titles,
+    ),
+    Rule(
+        "specimen-number",
+        "ID",
+        r"(?<![\w-])(?![FC]Y)[A-Z]{1,2}[0-3]\d-(?!(?:19|20)\d\d\b)\d{3,6}(?![\w-]|\.\d)",
+        re.compile(r"-\d{3}"),
+        (4, 5),
+        0.5,
     ),
     Rule(
         "phone-bare",

@@ -52,7 +52,7 @@ def rules(language: Language) -> list[Rule]:
             "secret-in-prose",
             "SECRET",
             rf"""(?i){language.secret}(?: {language.secret_verbs})*+:? ["']?"""
-            rf"""(?P<value>(?:[^\s"',;.)]|[.,](?=\w)){{6,}}+)""",
+            rf"""(?P<value>(?:[^\s"',;.)]|[.,)](?=\w)){{6,}}+)""",
             language.secret.trigger,
             (14, 44),
             0.75,
