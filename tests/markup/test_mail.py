@@ -263,3 +263,9 @@ def test_a_part_without_a_blank_line_and_one_cut_short(rewrite):
     output = rewrite("mail.eml", MIXED + body)
     assert b"Ask [PERSON_1]" in output and b"TWFya" not in output
     assert "attachment removed" in rewrite.stderr
+
+
+def test_headers_lose_the_logins_that_they_hold(cli):
+    headers = "X-FileName: qbrandt.nsf\nX-Folder: \\qbrandt\\Inbox\nX-Authenticated-User: qbrandt\nX-User-Agent: mutt\n"
+    result = cli("run", "--format", "eml", "--model", "none", stdin=f"Subject: list\n{headers}\nSee below.\n")
+    assert headers.replace("qbrandt", "[USERNAME_1]") in result.stdout

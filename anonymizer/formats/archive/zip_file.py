@@ -45,10 +45,9 @@ def _walk(archive: Archive, sink: IO[bytes] | None, job: Job) -> None:
     writer = ArchiveWriter(sink) if sink else None
     for member in archive.members:
         name = member_name(member)
-        *folders, _ = name.replace("\\", "/").split("/")
-        if any(f == "__MACOSX" or (f.startswith(".") and f.strip(".")) for f in folders):
-            members.drop("it lies in a dot-folder or in __MACOSX, which are never copied", by_design=True)
-        elif is_link(member):
+        if members.drops_as_hidden(name):
+            continue
+        if is_link(member):
             members.drop(f"{job.shown_field(name)}: a link, not followed; pack its target instead")
         elif (data := members.handle(name, archive.read(member))) is not None:
             new_name = members.rename(name)

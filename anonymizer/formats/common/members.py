@@ -37,6 +37,13 @@ class Members:
             return sink.getvalue()
         return None
 
+    def drops_as_hidden(self, name: str) -> bool:
+        """As a folder's dot-folders are never copied, neither are an archive's."""
+        *folders, _ = name.replace("\\", "/").split("/")
+        if is_hidden := any(f == "__MACOSX" or (f.startswith(".") and f.strip(".")) for f in folders):
+            self.drop("it lies in a dot-folder or in __MACOSX, which are never copied", by_design=True)
+        return is_hidden
+
     def rename(self, name: str) -> str:
         """The name that the file goes by in the output."""
         self.check_name(name)

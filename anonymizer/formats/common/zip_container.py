@@ -16,7 +16,7 @@ from anonymizer.core.errors import InputError
 MAX_MEMBERS = 50_000
 MAX_MEMBER_BYTES = 256 << 20
 MAX_TOTAL_BYTES = 2 << 30
-_DAMAGED = "is truncated or damaged; get a fresh copy"
+DAMAGED = "is truncated or damaged; get a fresh copy"
 STRAY_BYTES = "data that the archive does not list, such as a second archive joined to it; pack it again"
 _FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError, OSError)
 
@@ -26,9 +26,30 @@ class _Budget:
     members: int = 0
     size: int = 0
 
+    def spend(self, sizes: list[int]) -> None:
+        if self.members + len(sizes) > MAX_MEMBERS:
+            raise InputError(f"has more members than the limit of {MAX_MEMBERS:,}; unpack it first")
+        if self.size + sum(sizes) > MAX_TOTAL_BYTES:
+            raise InputError(f"unpacks to more than the limit of {MAX_TOTAL_BYTES >> 30} GB; unpack it first")
+        if max(sizes, default=0) > MAX_MEMBER_BYTES:
+            raise InputError(
+                f"has a member larger than the limit of {MAX_MEMBER_BYTES >> 20} MB; unpack it first"
+            )
+        self.members, self.size = self.members + len(sizes), self.size + sum(sizes)
+
 
 # Archives inside an archive draw on its budget, or each level of nesting would multiply the limits.
 _budget: ContextVar[_Budget | None] = ContextVar("archive budget", default=None)
+
+
+@contextlib.contextmanager
+def shared_budget() -> Iterator[_Budget]:
+    budget = _budget.get() or _Budget()
+    token = _budget.set(budget)
+    try:
+        yield budget
+    finally:
+        _budget.reset(token)
 
 
 def read_whole(source: IO[bytes], limit: int = MAX_MEMBER_BYTES) -> bytes:
@@ -83,7 +104,7 @@ class Archive:
                 # Asking for a size bounds what is inflated, even where the header understates it.
                 return stream.read(member.file_size + 1)
         except _FAULTS:
-            raise InputError(_DAMAGED) from None
+            raise InputError(DAMAGED) from None
 
 
 def member_name(member: zipfile.ZipInfo) -> str:
@@ -105,34 +126,20 @@ def open_archive(source: IO[bytes]) -> Iterator[Archive]:
     try:
         file = zipfile.ZipFile(stream)
     except _FAULTS:
-        raise InputError(_DAMAGED) from None
-    budget = _budget.get() or _Budget()
-    token = _budget.set(budget)
-    try:
-        _check(file.infolist(), budget)
+        raise InputError(DAMAGED) from None
+    with file, shared_budget() as budget:
+        _check(file.infolist())
+        budget.spend([member.file_size for member in file.infolist()])
         yield Archive(file, stream)
-    finally:
-        _budget.reset(token)
-        file.close()
 
 
-def _check(members: list[zipfile.ZipInfo], budget: _Budget) -> None:
-    size = budget.size + sum(member.file_size for member in members)
-    if budget.members + len(members) > MAX_MEMBERS:
-        raise InputError(f"has more members than the limit of {MAX_MEMBERS:,}; unpack it first")
-    if size > MAX_TOTAL_BYTES:
-        raise InputError(f"unpacks to more than the limit of {MAX_TOTAL_BYTES >> 30} GB; unpack it first")
+def _check(members: list[zipfile.ZipInfo]) -> None:
     for member in members:
         if member.flag_bits & 1:
             raise InputError("is encrypted; unpack it with its password first")
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             # The standard library cannot bound what the other methods inflate to.
             raise InputError("is compressed by a method other than deflate; unpack it first")
-        if member.file_size > MAX_MEMBER_BYTES:
-            raise InputError(
-                f"has a member larger than the limit of {MAX_MEMBER_BYTES >> 20} MB; unpack it first"
-            )
-    budget.members, budget.size = budget.members + len(members), size
 
 
 class ArchiveWriter:

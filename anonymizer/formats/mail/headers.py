@@ -24,6 +24,16 @@ _ADDRESSES = re.compile(
 )
 _IDS = re.compile(r"(?:[\w-]+-)?message-id|in-reply-to|references|content-id|supersedes")
 _ROUTES = re.compile(r"(?:x-)?received|[\w-]+-(?:ip|mta|host|hostname|server|helo)|list-id|x-forwarded-for")
+# A login follows no pattern. The name of a mail store, as in jdoe.nsf, is its owner's.
+_LOGINS = re.compile(
+    r"x-(?:[\w-]+-)?(?:auth(?:enticated|ed)?-?(?:user|id|sender|as)|sasl-?(?:user|username|sender)|login|user"
+    r"|user-?(?:name|id)|sender-id|owner|account|mailbox|file-?name|origin|message-sender-via)|x-auth(?:enticated)?"
+)
+_LOGIN = re.compile(r"(?i)(?P<login>.+?)(?:\.(?:nsf|pst|ost|mbo?x))?")
+_LOGIN_WITHIN = {
+    "x-folder": re.compile(r"\\(?:ExMerge - )?(?P<login>[^\\]+)\\"),
+    "x-authentication-warning": re.compile(r"\S+: (?P<login>\S+) "),
+}
 # Signatures and digests would confirm a guess at the original, and the rest are encoded or no longer true.
 _REMOVED = re.compile(
     r"[\w-]*(?:signature|authentication-results|antispam)[\w-]*|arc-[\w-]+|received-spf|autocrypt[\w-]*|(?:x-)?face"
@@ -111,9 +121,25 @@ def read_header(values: Values, name: str, value: str) -> NewValue | None:
     draft = Draft(text, values.segments)
     if is_route:
         _read_route(draft, name)
+    elif login := _login_in(key, text):
+        start, end = login
+        label = "EMAIL_ADDRESS" if re.fullmatch(r"\S+@[\w.-]+", text[start:end]) else "USERNAME"
+        for low, high, known in (0, start, None), (start, end, label), (end, len(text), None):
+            if low < high and (known or key in _LOGIN_WITHIN):
+                draft.add([Run(low, high, text[low:high])], name, label=known, prose=False)
     elif key != "mime-version" and (is_named or not _TECHNICAL.fullmatch(text)):
         draft.add([Run(0, len(text), text)], name, hint=hint, label=label_for(hint, text), prose=is_prose)
     return lambda handled: _encoded(output) if (output := draft.output(handled)) != text else None
+
+
+def _login_in(key: str, text: str) -> tuple[int, int] | None:
+    if key in _LOGIN_WITHIN:
+        match = _LOGIN_WITHIN[key].match(text)
+    else:
+        match = (
+            _LOGIN.fullmatch(text) if _LOGINS.fullmatch(key) and text.lower() not in ("yes", "no") else None
+        )
+    return match.span("login") if match else None
 
 
 def _read_route(draft: Draft, name: str) -> None:
