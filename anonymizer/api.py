@@ -17,7 +17,7 @@ from anonymizer.core.spans import Edit, Finding
 from anonymizer.engine.file_job import FileJob
 from anonymizer.engine.names import NameScanner
 from anonymizer.engine.outcome import Summary
-from anonymizer.engine.pipeline import Pipeline
+from anonymizer.engine.pipeline import Handler, Pipeline
 from anonymizer.engine.sources import STDIN, Source
 from anonymizer.engine.texts import handle_text
 from anonymizer.formats.common.fields import FieldSelection
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from anonymizer.check.issues import Reporter, Verdict
     from anonymizer.index.search import Found
     from anonymizer.vault.restorer import Restorer
+    from anonymizer.vault.stream import RestoredStream
 
 PathName = str | PathLike[str]
 Paths = PathName | Sequence[PathName]
@@ -146,30 +147,43 @@ class Anonymizer:
 
     def anonymize(self, text: str, *, subject: str | None = None) -> Result:
         """De-identify a text. `subject` says whose record it is."""
-        return self._result(handle_text(self._loose.rewrite, text, self._loose.subject(subject)))
+        whose = self._loose.subject(subject)
+        return self._result(lambda rewrite: handle_text(rewrite, text, whose))
 
     def replace(self, value: str, label: str, *, subject: str | None = None) -> Result:
         """Replace one value that is known to be an identifier."""
         findings = [Finding(0, len(value), label, 1.0, "given", entity=1)] if value else []
-        return self._result(
-            self._loose.replacer.replace(
-                Handled.of_findings(Segment(value), findings, self._loose.subject(subject)), Numbering()
-            )
-        )
+        found = Handled.of_findings(Segment(value), findings, self._loose.subject(subject))
+        return self._result(lambda _: self._loose.replacer.replace(found, Numbering()))
 
-    def _result(self, handled: Handled) -> Result:
-        result = Result(handled.only.output, handled.only.edits, (*self.warnings, *handled.warnings))
+    def _result(self, handle: Callable[[Handler], Handled]) -> Result:
+        warnings, rewrite = self.warnings, self._loose.rewrite
         if self.policy.vault:
+            from anonymizer.vault.acquaintances import Acquaintances, follows_names
             from anonymizer.vault.recorder import record_text
+            from anonymizer.vault.store import Vault
 
-            record_text(self.policy.vault, self._pipeline.key, handled)
-        return result
+            with Vault(self.policy.vault, self._pipeline.key, create=True) as vault:
+                handled = handle(Acquaintances(vault, rewrite) if follows_names(self.policy) else rewrite)
+                record_text(vault, handled)
+        else:
+            handled = handle(rewrite)
+        return Result(handled.only.output, handled.only.edits, (*warnings, *handled.warnings))
 
     def restore(self, text: str) -> Restored:
         """Put the originals back, in an output or in new text about one. `notes` says what was left."""
         from anonymizer.vault.restorer import restore_text
 
         return restore_text(text, self._pipeline.key, self.policy.vault)
+
+    def restore_stream(self, chunks: Iterable[str] = ()) -> "RestoredStream":
+        """As `restore`, for text that comes in chunks. Iterate over the result, or call its `feed` and `finish`."""
+        from anonymizer.vault.restorer import open_restorer
+        from anonymizer.vault.stream import RestoredStream
+
+        # It takes all that it needs from the vault at once.
+        with open_restorer(self._pipeline.key, self.policy.vault) as restorer:
+            return RestoredStream(restorer, chunks)
 
     def restore_file(
         self, path: PathName, output: PathName | None = None, *, overwrite: bool = False
@@ -277,6 +291,7 @@ class Anonymizer:
         min_l: int | None = None,
         show_values: bool = False,
         reporter: "Reporter | None" = None,
+        watch: Watcher | None = None,
     ) -> "Verdict":
         """Gate a release, as `anonymizer check` does. The result has `ok`, `issues`, `errors` and `warnings`."""
         from anonymizer.check.anonymity import Thresholds
@@ -299,7 +314,7 @@ class Anonymizer:
             manifest=Manifest(Path(manifest), key) if manifest else None,
             baseline=Baseline(Path(baseline), key, update=update_baseline) if baseline else None,
             show_values=show_values,
-        ).check(_paths(paths))
+        ).check(_paths(paths), watch)
 
 
 def _strings(values: Iterable[str]) -> tuple[str, ...]:

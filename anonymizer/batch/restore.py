@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
+from anonymizer.core.encoding import Decoding, TextReader, TextWriter
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.engine.file_job import FileJob
 from anonymizer.engine.names import NameScanner
@@ -14,15 +15,29 @@ from anonymizer.engine.output import check_destinations, sink_opener
 from anonymizer.engine.pipeline import Pipeline
 from anonymizer.engine.sources import STDIN, Source
 from anonymizer.vault.restorer import Restorer, open_restorer
+from anonymizer.vault.stream import RestoredStream
 
 # A pipe is read twice, and a temporary file is no place for it.
 MAX_PIPED_BYTES = 256 << 20
 
 
+def _opened(path: Path) -> contextlib.AbstractContextManager[IO[bytes]]:
+    return contextlib.nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb")
+
+
+def _pass_through(restorer: Restorer, source: IO[bytes], sink: IO[bytes], encoding: str | None) -> None:
+    """An encoding can be inferred only from text that has yet to come."""
+    reader = TextReader(source, Decoding(encoding or "utf-8"))
+    writer = TextWriter(sink, reader)
+    for text in RestoredStream(restorer, reader.chunks()):
+        writer.write(text)
+        writer.flush()
+
+
 def _seekable(path: Path) -> IO[bytes]:
     if path != STDIN and path.is_file():
         return path.open("rb")
-    with contextlib.nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as pipe:
+    with _opened(path) as pipe:
         data = pipe.read(MAX_PIPED_BYTES + 1)
     if len(data) > MAX_PIPED_BYTES:
         raise AnonymizerError(f"a pipe is read up to {MAX_PIPED_BYTES >> 20} MB; give the input as a file")
@@ -42,6 +57,12 @@ def restore_file(
     if path.is_dir() or (output and output.is_dir()):
         raise AnonymizerError("restore takes one file and writes one file; name a file, not a folder")
     check_destinations([path], output, [], [*protected, *([vault] if vault else [])], overwrite)
+    if pipeline.policy.stream:
+        if pipeline.policy.format not in (None, "text"):
+            raise AnonymizerError("--stream reads any input as text; drop it, or --format")
+        with open_restorer(key, vault) as restorer, _opened(path) as source, sink_opener(output)() as sink:
+            _pass_through(restorer, source, sink, pipeline.policy.encoding)
+        return restorer
     with open_restorer(key, vault) as restorer, _seekable(path) as source, sink_opener(output)() as sink:
         if replayed := restorer.replay(source):
             sink.writelines(replayed)

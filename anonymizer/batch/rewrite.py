@@ -16,9 +16,10 @@ from anonymizer.engine.names import NameScanner
 from anonymizer.engine.observers import Observer
 from anonymizer.engine.outcome import FileOutcome
 from anonymizer.engine.output import file_digest, sink_opener
-from anonymizer.engine.pipeline import Pipeline
+from anonymizer.engine.pipeline import Handler, Pipeline
 from anonymizer.engine.pool import Workers, others_can_read
 from anonymizer.engine.sources import Source
+from anonymizer.policy import Policy
 
 if TYPE_CHECKING:
     from anonymizer.index.writer import IndexWriter
@@ -57,6 +58,23 @@ def open_vault(names: NameScanner) -> Iterator["Vault | None"]:
         yield vault
 
 
+def goes_in_order(policy: Policy) -> bool:
+    """Whether a document's tags can depend on the names in its subject's earlier ones."""
+    if not policy.vault or not (policy.subject_fields or policy.subject_pattern):
+        return False
+    from anonymizer.vault.acquaintances import follows_names
+
+    return follows_names(policy)
+
+
+def _handler(pipeline: Pipeline, vault: "Vault | None") -> Handler:
+    if not vault or not goes_in_order(pipeline.policy):
+        return pipeline.rewrite
+    from anonymizer.vault.acquaintances import Acquaintances
+
+    return Acquaintances(vault, pipeline.rewrite)
+
+
 def index_writer(pipeline: Pipeline) -> "IndexWriter | None":
     if pipeline.policy.index is None:
         return None
@@ -79,7 +97,7 @@ def rewrite_file(
     with contextlib.closing(EntryWriter(names, positions=assignment.positions)) as writer:
         observers: list[Observer] = [writer]
         job = FileJob(
-            names.pipeline.rewrite,
+            _handler(names.pipeline, vault),
             observers,
             names,
             source,

@@ -12,7 +12,7 @@ from anonymizer.batch.dispatch import Dispatcher
 from anonymizer.batch.first_pass import knowing_people
 from anonymizer.batch.policy_file import check_place, write_policy
 from anonymizer.batch.progress import Progress, Watcher
-from anonymizer.batch.rewrite import Assignment, index_writer, open_vault
+from anonymizer.batch.rewrite import Assignment, goes_in_order, index_writer, open_vault
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.engine.name_evidence import weigh_content
 from anonymizer.engine.names import NameScanner
@@ -60,6 +60,7 @@ def rewrite_paths(
         raise AnonymizerError("--dry-run writes nothing; drop --report and --resume")
     else:
         summary = _try_out(pipeline, inputs, show_values, watch)
+    summary.warn_of_unused(pipeline.detector.unused_allowed)
     if policy.write_policy and summary.done:
         write_policy(policy.write_policy, policy, summary)
     return summary
@@ -144,7 +145,9 @@ def _rewrite(
         if watch:
             watch(progress)
         try:
-            with Workers(names.pipeline, policy.jobs, Pipeline.rewrite) as workers:
+            with Workers(
+                names.pipeline, 1 if goes_in_order(policy) else policy.jobs, Pipeline.rewrite
+            ) as workers:
                 dispatcher = Dispatcher(names, workers, vault, journal, progress, reuse=resume and not index)
                 assignments = _assign(
                     names, find_sources(inputs, globs), output, folder, report.lists_positions, show_values

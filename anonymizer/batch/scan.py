@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from anonymizer.batch.first_pass import knowing_people
+from anonymizer.batch.progress import Progress, ReadingProgress
 from anonymizer.core.documents import Handled
 from anonymizer.core.errors import AnonymizerError, ReaderLeft, StopReading
 from anonymizer.engine.file_job import FileJob
@@ -71,7 +72,12 @@ def _record(names: NameScanner, request: tuple[list[Source], bool]) -> Iterator[
 
 
 def scans(
-    sources: Iterable[Source], names: NameScanner, workers: Workers, *, show_values: bool
+    sources: Iterable[Source],
+    names: NameScanner,
+    workers: Workers,
+    *,
+    show_values: bool,
+    progress: Progress | None = None,
 ) -> Iterator[tuple[Source, Scan]]:
     """Each file in order, with a function that passes it to observers. What no worker read is read here."""
 
@@ -89,9 +95,13 @@ def scans(
             yield batch, workers.submit(functools.partial(ask, batch)) if is_shared else None
 
     def read(source: Source, observers: Sequence[Observer]) -> FileOutcome:
-        return FileJob(
-            names.pipeline.detect, observers, names, source, workers=workers, show_values=show_values
-        ).run()
+        watching = list(observers)
+        job = FileJob(
+            names.pipeline.detect, watching, names, source, workers=workers, show_values=show_values
+        )
+        if progress:
+            watching.append(ReadingProgress(progress, job))
+        return job.run()
 
     for batch, future in ahead(started(), 2 * workers.most):
         tapes = (future and future.result()) or [None for _ in batch]
@@ -117,6 +127,7 @@ def scan_paths(
                 for outcome in summary.failed + summary.incomplete:
                     raise ReaderLeft(f"{outcome.source}: {outcome.reason}") from None
                 raise
+    summary.warn_of_unused(pipeline.detector.unused_allowed)
     return _unless_empty(summary, globs)
 
 

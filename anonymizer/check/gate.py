@@ -1,25 +1,21 @@
 """The release gate: scans paths, and passes on whatever the manifest and the baseline do not account for."""
 
 import os
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from anonymizer.audit.anchors import Locator
 from anonymizer.batch.first_pass import knowing_people
+from anonymizer.batch.progress import Progress, Watcher
 from anonymizer.batch.scan import Scan, scans
 from anonymizer.check.anonymity import AnonymityCheck, Thresholds
 from anonymizer.check.baseline import NOT_APPLIED, Baseline
+from anonymizer.check.file_findings import FileFindings
+from anonymizer.check.git_files import tracked_sources
 from anonymizer.check.issues import Issue, Reporter, Verdict
-from anonymizer.check.leftovers import left_over, says_nothing
 from anonymizer.check.manifest import Excuses, Listed, Manifest
-from anonymizer.core.documents import Handled, HandledSegment, Segment
 from anonymizer.core.errors import AnonymizerError
-from anonymizer.core.spans import Finding
 from anonymizer.detect.resolve import coverage, uncovered
 from anonymizer.engine.names import NameScanner
-from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.outcome import FileOutcome, joined_warnings
 from anonymizer.engine.output import file_digest, is_stream
 from anonymizer.engine.pipeline import Pipeline
@@ -28,8 +24,6 @@ from anonymizer.engine.renaming import path_parts
 from anonymizer.engine.sources import STDIN, Globs, Source, find_sources
 
 _MOST_FIELDS = 30
-# A workbook or a compressed table has the format of its container, so its name is asked too.
-_TABLE = re.compile(r"(?i)\.(?:csv|tsv|parquet|xls[xm])(?:\.gz)?\Z")
 
 
 class Gate:
@@ -51,21 +45,44 @@ class Gate:
         self._present: set[Listed] = set()
         self._folders: set[Path] = set()
         self._unscanned_fields: dict[str, None] = {}
+        self._allowed: set[str] = set()
+        self._progress = Progress()
+        self._by_git = pipeline.policy.git or pipeline.policy.git_diff is not None
+        self.skips_boilerplate = self._by_git or bool(pipeline.policy.only_labels)
 
-    def check(self, paths: Sequence[Path]) -> Verdict:
-        verdict, baseline = self.verdict, self.baseline
+    def _sources(self, path: Path) -> Iterator[Source]:
+        if self._by_git:
+            return tracked_sources(
+                path, self.names.pipeline.policy.git_diff, self._globs, self.verdict.warnings
+            )
+        return find_sources([path], self._globs, thorough=True)
+
+    def check(self, paths: Sequence[Path], watch: Watcher | None = None) -> Verdict:
+        verdict, baseline, pipeline = self.verdict, self.baseline, self.names.pipeline
+        paths = list(dict.fromkeys(paths or [Path()] * self._by_git))
+        may_be_empty = pipeline.policy.git_diff is not None
+        if self.manifest and may_be_empty:
+            raise AnonymizerError("--manifest verifies a whole release; drop it, or --git-diff")
         if self.manifest and any(path == STDIN or is_stream(path) for path in paths):
             raise AnonymizerError("--manifest cannot verify a pipe; name the file or folder")
         if baseline and not baseline.applied:
             verdict.warnings.append(NOT_APPLIED)
-        pipeline, sources = self.names.pipeline, find_sources(paths, self._globs)
+        if watch:
+            self._progress = Progress.over(source for path in paths for source in self._sources(path))
+            watch(self._progress)
+        sources = (
+            (s for path in paths for s in self._sources(path))
+            if self._by_git
+            else find_sources(paths, self._globs)
+        )
         with (
             knowing_people(pipeline, sources, verdict.warnings, rewriting=False) as self.names,
             Workers(self.names.pipeline, pipeline.policy.jobs, Pipeline.detect) as workers,
         ):
-            for path in dict.fromkeys(paths):
-                self._check_path(path, workers)
-        if not verdict.scanned and not verdict.errors:
+            for path in paths:
+                self._check_path(path, workers, may_be_empty)
+        verdict.warnings += pipeline.detector.unused_allowed(self._allowed)
+        if not verdict.scanned and not verdict.errors and not may_be_empty:
             verdict.errors.append((None, "nothing to scan; check the paths, --include and --exclude"))
         self._report_missing(paths[0] if paths and os.path.isdir(paths[0]) else Path())
         if self.tables:
@@ -95,15 +112,20 @@ class Gate:
         self.verdict.findings[issue.label] += 1
         (self._reporter.issue if self._reporter else self.verdict.issues.append)(issue)
 
-    def _check_path(self, path: Path, workers: Workers) -> None:
+    def _check_path(self, path: Path, workers: Workers, may_be_empty: bool) -> None:
         verdict = self.verdict
         is_folder, handled = path != STDIN and os.path.isdir(path), verdict.scanned + len(verdict.errors)
-        sources = find_sources([path], self._globs, thorough=True)
-        for source, scan in scans(sources, self.names, workers, show_values=self.show_values):
+        sources, progress = self._sources(path), self._progress
+        for source, scan in scans(
+            sources, self.names, workers, show_values=self.show_values, progress=progress
+        ):
             if self.baseline and os.path.realpath(source.path) == os.path.realpath(self.baseline.path):
-                continue
-            self._check_source(source, scan, alone=not is_folder)
-        if is_folder and verdict.scanned + len(verdict.errors) == handled:
+                # pre-commit names it alone when nothing else has changed.
+                verdict.scanned += not is_folder
+            else:
+                self._check_source(source, scan, alone=not is_folder)
+            progress.add(source)
+        if is_folder and not may_be_empty and verdict.scanned + len(verdict.errors) == handled:
             verdict.errors.append(
                 (self.shown(path), "nothing to scan; check the path, --include and --exclude")
             )
@@ -113,8 +135,10 @@ class Gate:
         self._check_names(source, alone)
         if source.is_empty_folder:
             return
-        findings = _FileFindings(self, source, excuses)
+        findings = FileFindings(self, source, excuses)
         outcome = scan([self.tables, findings] if self.tables else [findings])
+        self._allowed |= outcome.allowed
+        self.verdict.allowed_lines += len(findings.marked.used) if findings.marked else 0
         if source.path == STDIN and outcome.status == "done" and not findings.has_text:
             outcome.fail("nothing to scan; check the command that feeds it")
         for issue in self.tables.end_file(complete=outcome.status == "done") if self.tables else ():
@@ -209,104 +233,3 @@ class Gate:
         accepted = self.baseline is not None and self.baseline.accepts(file, label, value)
         self.verdict.accepted += accepted
         return accepted
-
-
-class _FileFindings(Observer):
-    """Reports what is found in one file, and in the names of its members."""
-
-    def __init__(self, gate: Gate, source: Source, excuses: Excuses | None) -> None:
-        self._gate, self._excuses = gate, excuses
-        self._file = gate.baseline.enter(source.path) if gate.baseline else ""
-        self._locator = Locator()
-        self._member_names: set[str] = set()
-        self.has_text = False
-        self._languages = Counter[str]()  # Of the document being read.
-        self._unread: set[str] = set()
-
-    def unread_languages(self) -> list[str]:
-        """Ends the document. Gives the languages, so far, of documents that are mostly beyond the models."""
-        can_read = self._gate.names.pipeline.detector.readers.can_read
-        unread = {code: length for code, length in self._languages.items() if not can_read(code)}
-        if 2 * sum(unread.values()) > self._languages.total():
-            self._unread.update(unread)
-        self._languages.clear()
-        return sorted(self._unread)
-
-    def observe_name(self, place: Place, name: str) -> None:
-        gate = self._gate
-        for part in path_parts(name):
-            if part not in self._member_names:
-                self._member_names.add(part)
-                member = "!".join([*place.members, gate.names.shown(name, show_values=gate.show_values)])
-                gate.check_name(place.source.path, part, "in the member's name", member)
-
-    def observe(self, place: Place, handled: Handled) -> None:
-        if handled.document.of_names:
-            return  # `observe_name` has had them whole, as the manifest lists them.
-        gate = self._gate
-        if not handled.document.continues:
-            self.unread_languages()
-        self._languages.update(handled.languages)
-        self.has_text = self.has_text or any(result.text.strip() for result in handled)
-        for result in self._unexcused(place, handled):
-            for finding, line, column in _positions(place, result):
-                value = result.text[finding.start : finding.end]
-                if not says_nothing(value, finding.label, gate.names.pipeline.policy) and not gate.accepts(
-                    self._file, finding.label, value
-                ):
-                    gate.report(self._issue(place, result.segment, finding, line, column))
-
-    def _unexcused(self, place: Place, handled: Handled) -> Iterable[HandledSegment]:
-        if not (excuses := self._excuses):
-            return handled
-        located = list(self._locator.locate(place, handled))
-        if not (found := sum(len(result.findings) for result in handled)):
-            return ()
-        excused = [
-            list(excuses.on_page(at.segment) if place.format.paged else excuses.within(at)) for at in located
-        ]
-        if not any(excused):
-            return handled
-        left = left_over(handled, excused, self._gate.names.pipeline.detector)
-        self._gate.verdict.excused += max(0, found - sum(map(len, left)))
-        return [result._replace(findings=tuple(own)) for result, own in zip(handled, left, strict=True)]
-
-    def _issue(self, place: Place, segment: Segment, finding: Finding, line: int, column: int) -> Issue:
-        show_values = self._gate.show_values
-        field = segment.field and self._gate.names.shown_field(segment.field, show_values=show_values)
-        is_table = _TABLE.search(place.name) or _TABLE.search(f".{place.format.name}")
-        words = ("row", "column") if is_table else ("page" if place.format.paged else "record", "field")
-        where = [
-            f"{word} {value}" for word, value in zip(words, (segment.record, field), strict=True) if value
-        ]
-        return Issue(
-            place.shown,
-            finding.label,
-            finding.rule,
-            line,
-            column,
-            member="!".join(place.members) or None,
-            record=segment.record,
-            field=field,
-            start=segment.offset + finding.start,
-            end=segment.offset + finding.end,
-            score=finding.score,
-            detail=", ".join(where) or None,
-            text=segment.text[finding.start : finding.end] if show_values else None,
-        )
-
-
-def _positions(place: Place, result: HandledSegment) -> Iterator[tuple[Finding, int, int]]:
-    """Inside a field, quoting and escapes blur the columns, so there the field's own start is given."""
-    segment = result.segment
-    in_field = segment.field is not None and place.format.has_fields
-    line, column, position = segment.line, segment.column, 0
-    for finding in result.findings:
-        if not in_field:
-            passed, position = segment.text[position : finding.start], finding.start
-            breaks = passed.count("\n")
-            line, column = (
-                line + breaks,
-                len(passed) - passed.rfind("\n") if breaks else column + len(passed),
-            )
-        yield finding, line, column

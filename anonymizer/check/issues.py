@@ -63,6 +63,8 @@ class Verdict:
     )  # A path, if there is one, and a reason.
     warnings: list[str] = field(default_factory=list)
     issues: list[Issue] = field(default_factory=list)  # Unless a reporter took them as they came.
+    allowed_lines: int = 0  # Those on which `anonymizer:allow` accepted a finding.
+    boilerplate: int = 0
 
     @property
     def ok(self) -> bool:

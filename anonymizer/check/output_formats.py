@@ -103,6 +103,8 @@ class _Json(_Streamed):
             "counts": verdict.findings,
             "excused_by_manifest": verdict.excused,
             "accepted_by_baseline": verdict.accepted,
+            "lines_allowed_inline": verdict.allowed_lines,
+            "boilerplate": verdict.boilerplate,
             "notice": BLIND_SPOTS,
         }
         errors = [{"path": path, "reason": reason} for path, reason in verdict.errors]

@@ -9,6 +9,7 @@ import typer
 
 from anonymizer.cli import options as shared
 from anonymizer.cli.messages import plural, say
+from anonymizer.cli.waiting import hint_at_waiting
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.policy.settings import check_choice
 
@@ -21,23 +22,27 @@ anonymizer check released/ --exclude '*.png'
 
 anonymizer check released/ --manifest audit.json --key-file ci.key --output-format sarif
 
+anonymizer check --git --policy secrets --inline-allow
+
 anonymizer check visits.csv --quasi zip,age,sex --min-k 5
 """
 _FORMATS = ("text", "json", "sarif", "junit", "github")
 _EXCUSES, _TABLES = "What to excuse", "Tables"
 
 
-@shared.policy_flags(*shared.FINDING, *shared.READING, without=("on_error", "line_buffered"))
+@shared.policy_flags(
+    *shared.FINDING, *shared.READING, *shared.REPOSITORY, without=("on_error", "line_buffered")
+)
 def check(
     paths: Annotated[
-        list[Path],
+        list[Path] | None,
         typer.Argument(
-            help="Files or folders, or - for standard input.",
+            help="Files or folders, or - for standard input. With --git, the present folder by default.",
             metavar="PATH",
             show_default=False,
             readable=False,
         ),
-    ],
+    ] = None,
     output_format: Annotated[
         str,
         typer.Option(help=f"{', '.join(_FORMATS)}.", metavar="NAME", autocompletion=lambda: list(_FORMATS)),
@@ -89,23 +94,30 @@ def check(
     """Gate a release: exit 0 if nothing is found, 1 on findings, 2 if anything went unscanned."""
     check_choice("--output-format", output_format, _FORMATS)
     from anonymizer.check.output_formats import REPORTERS
+    from anonymizer.cli.progress_bar import above_the_bar, progress_bar
 
     anonymizer = shared.anonymizer_from(key_file, **flags)
+    if paths:
+        hint_at_waiting(paths)
+    elif not anonymizer.policy.git and anonymizer.policy.git_diff is None:
+        raise AnonymizerError("nothing to check; name a PATH, give - for standard input, or add --git")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        verdict = anonymizer.check(
-            paths,
-            manifest=manifest,
-            baseline=baseline,
-            update_baseline=update_baseline,
-            quasi=[name for names in quasi or () for name in names.split(",")],
-            min_k=min_k,
-            sensitive=sensitive,
-            min_l=min_l,
-            show_values=show_values,
-            reporter=REPORTERS[output_format](sys.stdout),
-        )
+        with progress_bar(shown=True, in_logs=True) as watch:
+            verdict = anonymizer.check(
+                paths or [],
+                manifest=manifest,
+                baseline=baseline,
+                update_baseline=update_baseline,
+                quasi=[name for names in quasi or () for name in names.split(",")],
+                min_k=min_k,
+                sensitive=sensitive,
+                min_l=min_l,
+                show_values=show_values,
+                reporter=REPORTERS[output_format](above_the_bar(sys.stdout)),
+                watch=watch,
+            )
     except SystemExit:
         # A library's own exit status must not pass for a verdict.
         raise AnonymizerError("a library ended the scan early; please report the command") from None
@@ -126,6 +138,8 @@ def _summarize(verdict: "Verdict", updated_baseline: bool) -> None:
             else f"error: {'standard input' if path == '-' else path}: {reason}"
         )
     if not verdict.scanned and not verdict.findings:
+        if verdict.ok:
+            say("Passed: no file has changed.")
         return
     counts = ", ".join(f"{label} {count:,}" for label, count in verdict.findings.most_common())
     parts = [
@@ -134,6 +148,10 @@ def _summarize(verdict: "Verdict", updated_baseline: bool) -> None:
     ]
     if verdict.excused:
         parts.append(f"{verdict.excused:,} excused by the manifest")
+    if verdict.boilerplate:
+        parts.append(f"{verdict.boilerplate:,} passed over as boilerplate")
+    if verdict.allowed_lines:
+        parts.append(f"{plural(verdict.allowed_lines, 'line')} accepted by anonymizer:allow")
     if updated_baseline and not verdict.errors:
         parts.append(f"baseline written, accepting {verdict.accepted:,}")
     elif verdict.accepted and not updated_baseline:

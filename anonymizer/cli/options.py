@@ -65,6 +65,9 @@ _PANELS = {
             f"A preset ({', '.join(PRESETS)}) or a TOML file.",
             autocompletion=lambda: PRESETS,
         ),
+        "only_labels": _flag(
+            "--only LABEL,...", list[str], "Look for these labels alone, such as SECRET,EMAIL_ADDRESS."
+        ),
         "models": _flag(
             "--model NAME",
             list[str],
@@ -82,7 +85,7 @@ _PANELS = {
         "keep_person": _flag(
             "--keep-person FILE", Path, "Hide everyone but the person with these names and contacts."
         ),
-        "allow": _flag("--allow FILE", list[Path], "Values never to hide, one a line."),
+        "allow": _flag("--allow FILE", list[Path], "Values never to hide, one a line. * is a wildcard."),
     },
     "Files and records": {
         "format": _flag("--format NAME", str, "The format, where extension and content do not settle it."),
@@ -130,8 +133,20 @@ _PANELS = {
         ),
         "quiet": _flag("--quiet -q", bool, "Print only errors."),
     },
+    "In a repository": {
+        "git": _flag("--git", bool, "Scan only the files that Git tracks."),
+        "git_diff": _flag(
+            "--git-diff REV", str, "Scan only the tracked files that changed since this commit."
+        ),
+        "inline_allow": _flag("--inline-allow", bool, "Accept each line that holds anonymizer:allow."),
+    },
+    "A language model's answer": {
+        "stream": _flag(
+            "--stream", bool, "Pass text on as it comes, holding back only what may begin a tag."
+        ),
+    },
 }
-WRITING, FINDING, READING, SUMMING_UP = map(tuple, _PANELS.values())
+WRITING, FINDING, READING, SUMMING_UP, REPOSITORY, STREAMING = map(tuple, _PANELS.values())
 
 
 def policy_flags(*keys: str, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:

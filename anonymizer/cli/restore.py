@@ -1,5 +1,6 @@
 """`anonymizer restore`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,6 +8,7 @@ import typer
 
 from anonymizer.cli import options as shared
 from anonymizer.cli.messages import plural, say
+from anonymizer.cli.waiting import hint_at_waiting
 
 EXAMPLES = """Examples:
 
@@ -14,11 +16,13 @@ anonymizer restore released.txt --vault project.vault --key-file project.key
 
 cat answer.txt | anonymizer restore --vault project.vault --key-file project.key
 
+ask-a-model | anonymizer restore --stream --vault project.vault --key-file project.key
+
 anonymizer restore encrypted.csv -o original.csv --key-file project.key
 """
 
 
-@shared.policy_flags("format", "encoding")
+@shared.policy_flags("format", "encoding", *shared.STREAMING)
 def restore(
     input: Annotated[
         Path | None,
@@ -41,6 +45,8 @@ def restore(
 ) -> None:
     """Put the originals back in place of tags, fakes and encrypted values. Noise is not reversible."""
     anonymizer = shared.anonymizer_from(key_file, models=["none"], vault=vault, **flags)
+    if not anonymizer.policy.stream or sys.stdin.isatty():
+        hint_at_waiting([input] if input else [])
     restorer = anonymizer.restore_file(
         input or "-", None if output == Path("-") else output, overwrite=overwrite
     )

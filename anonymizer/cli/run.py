@@ -10,6 +10,7 @@ from anonymizer.cli import noise_options as noisy
 from anonymizer.cli import options as shared
 from anonymizer.cli.columns import show_exceptions, show_lines, show_tables
 from anonymizer.cli.messages import show_errors, show_notes, show_totals
+from anonymizer.cli.waiting import hint_at_waiting
 
 EXAMPLES = """Examples:
 
@@ -72,6 +73,8 @@ def run(
     )
     quiet, dry_run = anonymizer.policy.quiet, anonymizer.policy.dry_run
     has_room = dry_run or output not in (None, Path("-")) or not sys.stdout.isatty()
+    if not quiet:
+        hint_at_waiting(inputs or [])
     with progress_bar(shown=has_room and not quiet) as watch:
         summary = anonymizer.run(
             inputs or [],

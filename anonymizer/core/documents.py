@@ -75,6 +75,7 @@ class Notice(NamedTuple):
 
     message: str
     counted: bool = False  # True for an event that the report counts, and False for a warning.
+    allowed: bool = False  # True where it is neither, but the place of an allowed value that has matched.
 
 
 class Stretch(NamedTuple):
@@ -163,4 +164,4 @@ class Handled:
 
     @property
     def warnings(self) -> list[str]:
-        return list(dict.fromkeys(notice.message for notice in self.notices if not notice.counted))
+        return list(dict.fromkeys(n.message for n in self.notices if not n.counted and not n.allowed))

@@ -3,7 +3,7 @@
 import copy
 import dataclasses
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,11 +12,12 @@ from anonymizer.core.errors import AnonymizerError, DetectorError
 from anonymizer.core.labels import ALL_LABELS, KEPT_BY_DEFAULT
 from anonymizer.core.spans import Finding
 from anonymizer.detect import presidio
+from anonymizer.detect.allowed import AllowedValues
 from anonymizer.detect.attributes import Attributes
 from anonymizer.detect.custom import CustomRecognizer
 from anonymizer.detect.entities import Entities
 from anonymizer.detect.firm import find_firm, is_firm
-from anonymizer.detect.known import AllowedValues, KnownValues, Owned
+from anonymizer.detect.known import KnownValues, Owned
 from anonymizer.detect.memory import Memory
 from anonymizer.detect.misread import find_misread
 from anonymizer.detect.models import Model, Readers
@@ -24,6 +25,7 @@ from anonymizer.detect.record_values import RecordValues
 from anonymizer.detect.refine import refine
 from anonymizer.detect.resolve import coverage, resolve, uncovered
 from anonymizer.detect.rules import GENERAL, NAMES, Family, fallback, rules_for
+from anonymizer.detect.rules.rule import Rule
 from anonymizer.detect.scan import CACHED_TEXTS, SHORT_TEXT, LanguageChooser, Scan
 from anonymizer.detect.text import Recognizer, Text
 from anonymizer.language import ENGLISH, LANGUAGES, language_for
@@ -73,6 +75,8 @@ class Detector:
         )
         for label in policy.labels:
             check_choice(f"label {label!a} in the policy", label, self.labels)
+        for label in policy.only_labels:
+            check_choice("label after --only", label, self.labels)
         self._others: list[Recognizer] = [*own, *map(CustomRecognizer, policy.patterns)]
         if attributes := {label for label in KEPT_BY_DEFAULT if policy.action_for(label) != "keep"}:
             self._others.append(Attributes(attributes))
@@ -106,6 +110,13 @@ class Detector:
     def allows(self, value: str) -> bool:
         whole = Finding(0, len(value), "ID", 1.0, "")
         return self._allowed is not None and not any(self._allowed.remove_from(Text(value), [whole]))
+
+    def newly_allowed(self) -> tuple[Notice, ...]:
+        places = self._allowed.newly_used() if self._allowed else ()
+        return tuple(Notice(place, allowed=True) for place in places)
+
+    def unused_allowed(self, used_by_workers: Collection[str]) -> list[str]:
+        return self._allowed.unused(used_by_workers) if self._allowed else []
 
     def find(self, text: str) -> tuple[Finding, ...]:
         """The findings in a text that stands alone."""
@@ -197,12 +208,15 @@ class Detector:
         return _Proposal(self._wanted(text, [f for f in sure if f.label not in ("YEAR", "AGE_UNDER_90")]), [])
 
     def _propose(self, scan: Scan) -> _Proposal:
-        text, policy = scan.text, self._policy
+        text, policy, only = scan.text, self._policy, self._policy.only_labels
         stretches = scan.stretches or (Stretch(0, len(text.text), "en"),)
         readings = {code: text.read_as(LANGUAGES.get(code, ENGLISH)) for _, _, code in stretches}
         findings = [
             f
-            for f in [*_ruled(readings, stretches), *find_misread(text)]
+            for f in [
+                *_ruled(readings, stretches, only),
+                *(find_misread(text) if only != ("SECRET",) else ()),
+            ]
             if self._is_sure(f, DEFAULT_THRESHOLD)
         ]
         ruled = coverage(len(text.text), ((f.start, f.end) for f in findings))
@@ -219,16 +233,15 @@ class Detector:
                     readings[code].read_as(language_for(model.language)) if model.language else readings[code]
                 )
                 findings += refine(read, (f for f in proposed if self._is_sure(f, model.threshold)), ruled)
-        named = [] if self.models else _ruled(readings, stretches, NAMES)
+        named = [] if self.models else _ruled(readings, stretches, only, NAMES)
         others = (finding for recognizer in self._others for finding in recognizer.find(text))
         findings += (finding for finding in (*named, *others) if self._is_sure(finding, DEFAULT_THRESHOLD))
         findings += self._left_over(text, findings)
         return _Proposal(self._wanted(text, findings), sorted(near_misses, key=lambda f: f.start))
 
     def _left_over(self, text: Text, findings: list[Finding]) -> list[Finding]:
-        likely = [
-            f for rule in fallback.RULES for f in rule.find(text) if self._is_sure(f, DEFAULT_THRESHOLD)
-        ]
+        rules = _for_labels(fallback.RULES, self._policy.only_labels)
+        likely = [f for rule in rules for f in rule.find(text) if self._is_sure(f, DEFAULT_THRESHOLD)]
         covered = coverage(len(text.text), ((f.start, f.end) for f in findings)) if likely else bytearray()
         return [finding for finding in likely if covered.find(0, finding.start, finding.end) >= 0]
 
@@ -279,14 +292,26 @@ def _is_code_name(scan: Scan, finding: Finding) -> bool:
     return is_guess and scan.text.text[finding.start : finding.end] in scan.segment.code_names
 
 
+def _for_labels(rules: Sequence[Rule], only: Collection[str]) -> Sequence[Rule]:
+    return [rule for rule in rules if rule.label in only] if only else rules
+
+
 def _ruled(
-    readings: Mapping[str, Text], stretches: Sequence[Stretch], families: tuple[Family, ...] = GENERAL
+    readings: Mapping[str, Text],
+    stretches: Sequence[Stretch],
+    only: Collection[str],
+    families: tuple[Family, ...] = GENERAL,
 ) -> list[Finding]:
     """Each language's rules read the whole text, since a value may run on into the next stretch."""
     findings: list[Finding] = []
     for code, text in readings.items():
         rules = (*rules_for(text.language, families), *(presidio.RULES if families is GENERAL else ()))
-        found = (finding for rule in rules if text.hits(rule.trigger) for finding in rule.find(text))
+        found = (
+            finding
+            for rule in _for_labels(rules, only)
+            if text.hits(rule.trigger)
+            for finding in rule.find(text)
+        )
         findings += (f for f in found if len(readings) == 1 or language_at(stretches, f.start) == code)
     return findings
 

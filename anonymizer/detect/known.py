@@ -15,7 +15,6 @@ from anonymizer.detect.hints import label_for_field, meaning_of_field, tidy_fiel
 from anonymizer.detect.memory import is_also_a_word, name_parts
 from anonymizer.detect.normalize import View
 from anonymizer.detect.phrases import Phrases
-from anonymizer.detect.resolve import coverage, uncovered
 from anonymizer.detect.text import Text
 from anonymizer.policy import Policy
 
@@ -138,29 +137,3 @@ class KnownValues:
                 value = text.text[start:end]
                 if label != _PART or not value.islower() or not is_also_a_word(value):
                     yield Finding(start, end, "PERSON" if label == _PART else label, 1.0, "known")
-
-
-class AllowedValues:
-    def __init__(self, policy: Policy) -> None:
-        values = [View(value).text for value in policy.allow_values]
-        values += [line for path in policy.allow for line in _read(path, "--allow").splitlines()]
-        self._phrases = Phrases(("", value, "") for value in values)
-
-    def remove_from(self, text: Text, findings: list[Finding]) -> Iterator[Finding]:
-        """A place or an organization loses its allowed part. Anything else is allowed whole or not at all.
-
-        Allowing "Mercy" must not expose half of "Mercy Okoro". A known value is hidden even if it is allowed.
-        """
-        allowed = coverage(len(text.text), (match[:2] for match in self._phrases.find(text)))
-        for finding in findings:
-            rest = [
-                span
-                for span in uncovered(allowed, finding.start, finding.end)
-                if any(map(str.isalnum, text.text[span[0] : span[1]]))
-            ]
-            if finding.rule == "known" or (rest and finding.label not in ("LOCATION", "ORGANIZATION")):
-                yield finding
-            else:
-                for start, end in rest:
-                    value = text.text[start:end]
-                    yield finding.at(end - len(value.lstrip(" ,")), start + len(value.rstrip(" ,")))

@@ -34,6 +34,7 @@ from anonymizer.replace.links import link_digest
 
 MAX_NESTED_FILES = 8
 _LINE_FORMATS = ("text", "jsonl", "log")
+_LEXED = ("code", "markdown")
 
 
 class FileJob:
@@ -144,6 +145,7 @@ class FileJob:
             self.list_fields()
             for name in () if self._tally else sorted(self.policy.fields):
                 self.warn(UNUSED_RULE.format(self.shown_field(name)))
+        outcome.allowed.update(notice.message for notice in self._names.pipeline.detector.newly_allowed())
         return outcome
 
     def process(self, source: IO[bytes], sink: IO[bytes] | None) -> None:
@@ -152,6 +154,9 @@ class FileJob:
         if self.for_ids and not (chosen.has_fields or chosen.name == "xml"):
             return
         outer, rewrite = self._layers, sink is not None
+        if chosen.name in _LEXED and self.policy.only_labels and "none" in self.policy.models and not rewrite:
+            # With no model to keep from the code and nothing to quote, a lexer would only cost time.
+            self._place = self._place._replace(format=(chosen := FORMATS["text"]))
         embedded = Members(self, "embedded file", rewrite=rewrite)
         self._layers = Layers(
             embedded.handle, rewrite=rewrite, in_links=self.policy.action_for("URL") == "keep"
@@ -229,7 +234,8 @@ class FileJob:
         self._names.hidden_fields.learn(handled)
         self._tally.count(self._member, handled)
         for notice in handled.notices:
-            (self.count if notice.counted else self.warn)(notice.message)
+            tell = outcome.allowed.add if notice.allowed else self.count if notice.counted else self.warn
+            tell(notice.message)
         for observer in self._observers:
             observer.observe(self._place, handled)
 

@@ -1,6 +1,7 @@
 """What became of each file, and of the whole run. Only `--show-values` puts an original value here."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -35,6 +36,9 @@ class FileOutcome:
     # Under `--show-values`: each name that was shown as it is, and its de-identified form.
     revealed: dict[str, str] = field(default_factory=dict, repr=False)
     columns: list[ColumnSummary] = field(default_factory=list)
+    allowed: set[str] = field(
+        default_factory=set
+    )  # The places of the allowed values that first matched here.
 
     def conceal(self, message: str) -> str:
         for name in sorted(self.revealed, key=len, reverse=True):
@@ -92,6 +96,7 @@ class Summary:
     unscanned_fields: set[str] = field(default_factory=set)
     _tables: dict[object, TableSummary] = field(default_factory=dict, repr=False)
     dates_without_subject: dict[str, int] = field(default_factory=dict)  # By file.
+    _allowed: set[str] = field(default_factory=set, repr=False, compare=False)
 
     @property
     def tables(self) -> list[TableSummary]:
@@ -102,7 +107,12 @@ class Summary:
     def ok(self) -> bool:
         return not self.failed and not self.incomplete and not self.stale
 
+    def warn_of_unused(self, unused: Callable[[set[str]], list[str]]) -> None:
+        """What an earlier run's files matched is not known."""
+        self.warnings += unused(self._allowed) if self.done and not self.resumed else []
+
     def add(self, outcome: FileOutcome) -> None:
+        self._allowed |= outcome.allowed
         if outcome.status != "done":
             self.events.update(outcome.events if outcome.status == "skipped" else ())
             (self.failed if outcome.status == "failed" else self.skipped).append(outcome)

@@ -120,6 +120,8 @@ class Pipeline:
 
     def _detect(self, document: Document, state: DocumentState) -> Handled:
         handled = self.detector.scan(document, state.memory)
+        if allowed := self.detector.newly_allowed():
+            handled = replace(handled, notices=handled.notices + allowed)
         return self._requester.spare(handled, state.company) if self._requester else handled
 
     def _rewrite(self, document: Document, state: DocumentState) -> Handled:

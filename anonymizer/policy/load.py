@@ -12,7 +12,7 @@ from anonymizer.core.errors import AnonymizerError
 from anonymizer.policy.settings import Policy, check_choice, suggestion
 
 FORMAT_VERSION = 1
-PRESETS = ("default", "hipaa", "hipaa-limited", "strict", "logs")
+PRESETS = ("default", "hipaa", "hipaa-limited", "strict", "logs", "secrets", "contacts")
 _PRESET_FOLDER = Path(__file__).parent / "presets"
 _TYPE_NAMES = {str: "text in quotes", Path: "a path in quotes", bool: "true or false", int: "a whole number"}
 

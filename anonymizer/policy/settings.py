@@ -9,7 +9,7 @@ from typing import Any
 
 from anonymizer.core.encoding import codec_name
 from anonymizer.core.errors import AnonymizerError
-from anonymizer.core.labels import KEPT_BY_DEFAULT, LABEL_NAME
+from anonymizer.core.labels import KEPT_BY_DEFAULT, LABEL_NAME, canonical_label
 from anonymizer.policy.actions import ACTIONS, MODES, action_named
 from anonymizer.policy.holds import HOLDS
 from anonymizer.policy.noise import NoiseSettings
@@ -167,8 +167,15 @@ class Policy:
     keep_postcodes: bool = False
     language: str | None = None  # None chooses it for each stretch of text.
     surrogate_threshold: float | None = None  # A finding that scores less gets a tag and no surrogate.
+    only_labels: tuple[str, ...] = ()  # Every other label is kept.
+    git: bool = False
+    git_diff: str | None = None
+    inline_allow: bool = False
+    stream: bool = False
 
     def __post_init__(self) -> None:
+        named = (label.strip() for labels in self.only_labels for label in labels.split(","))
+        object.__setattr__(self, "only_labels", tuple(map(canonical_label, named)))
         if self.language is not None:
             object.__setattr__(self, "language", _language_code(self.language))
         if len(self.subject_fields) < 2:
@@ -257,8 +264,10 @@ class Policy:
 
     def action_for(self, label: str) -> str:
         rule = self.labels.get(label)
+        if self.only_labels and label not in self.only_labels:
+            return "keep"
         if rule is None or rule.action is None:
-            return "keep" if label in KEPT_BY_DEFAULT else self.mode
+            return "keep" if label in KEPT_BY_DEFAULT and not self.only_labels else self.mode
         return self.mode if rule.action == "hide" else rule.action
 
     def threshold_for(self, label: str) -> float | None:

@@ -1,8 +1,10 @@
 """Finds a vault's tags and fakes inside new text."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from anonymizer.policy.actions import action_named
@@ -12,6 +14,7 @@ from anonymizer.replace.words import cased_like, plain
 
 _TOKEN = re.compile(r"[^\W_]+")
 _DATE_GOES_ON = re.compile(r"[/.-]\d\d?(?:\d\d)?(?![\d/.-]\d)|(?:,| de)? (?:19|20)\d\d(?![\d/-])")
+_DATE_MAY_GO_ON, _AFTER_DATE = re.compile(r"[/.-][\d/.-]*|(?:,| de?)?(?: \d*)?"), 9
 _DAY_BEFORE = re.compile(r"(?<![\d/:-])\d\d?(?:st|nd|rd|th|\.)?(?: of| de)?[ /-]\Z")
 _NUMBER_BEFORE = re.compile(r"\d[/.]\Z")
 # New text is full of short numbers that stand for themselves, such as 12 or 3/6.
@@ -23,6 +26,10 @@ class _Original(NamedTuple):
     label: str
     written: str  # The replacement, in the case that the output had.
     is_tag: bool
+
+
+def _is_fake_date(original: _Original) -> bool:
+    return original.label == "DATE_TIME" and not original.is_tag
 
 
 def _lower(text: str) -> str:
@@ -73,10 +80,9 @@ class Forms:
             is_tag = action_named(action).looks == "tag"
             forms = [(replacement, original)]
             if is_tag:
-                # File names drop the brackets, and Markdown escapes them or the underscores.
+                # File names drop the brackets, and so do models, whose Markdown may escape the underscores.
                 bare = replacement[1:-1]
-                spellings = bare, f"\\[{bare}\\]", replacement.replace("_", "\\_")
-                forms += [(spelling, original) for spelling in spellings]
+                forms += [(bare, original), (bare.replace("_", "\\_"), original)]
             elif label == "PERSON":
                 forms += _name_forms(replacement, original)
             for written, text in forms:
@@ -104,6 +110,38 @@ class Forms:
                     )
                     position = end
                     break
+
+    def original_of_tag(self, tag: str) -> str | None:
+        return self._original(tag) if _lower(tag) in self._originals else None
+
+    def holds(self, tag: str) -> bool:
+        return _lower(tag) in self._originals
+
+    @cached_property
+    def _in_order(self) -> list[str]:
+        return sorted(self._originals)
+
+    @cached_property
+    def _longest(self) -> int:
+        return max(map(len, self._originals), default=0) + _AFTER_DATE
+
+    def settled(self, text: str, first: int) -> int:
+        """Up to where, from `first` on, more text could change nothing that is found."""
+        lower = _lower(text)
+        for start in range(max(first, len(text) - self._longest), len(text)):
+            if start and lower[start - 1 : start + 1].isalnum():
+                continue
+            rest = lower[start:]
+            index = bisect_left(self._in_order, rest)
+            # A form that ends in a letter or a digit may yet turn out to begin a longer word.
+            for form in self._in_order[index : index + 2]:
+                if form.startswith(rest) and (form != rest or form[-1].isalnum()):
+                    return start
+            for end in range(max(1, len(rest) - _AFTER_DATE), len(rest)):
+                originals = self._originals.get(rest[:end], ())
+                if _DATE_MAY_GO_ON.fullmatch(rest, end) and any(map(_is_fake_date, originals)):
+                    return start
+        return len(text)
 
     def _is_part_of_date(self, lower: str, start: int, end: int) -> bool:
         """Restoring only the "May 2019" of "22 May 2019" would make a date that is neither fake nor true."""

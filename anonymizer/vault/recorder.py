@@ -7,6 +7,7 @@ The entries, by kind:
     edits   a run of [output start, output length, original], in order
     record  under the digest of a record's or a message's output: such a list for each segment
     file    under the digests of an input and its output: present once all of it is recorded, for `--resume`
+    person  under a subject: [a full name in their records, its tag]
     codec   under a code page's name: present if that was inferred for any input
     noise   present if any output was noised
 """
@@ -16,11 +17,9 @@ import hashlib
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import IO, Any, cast
 
 from anonymizer.core.documents import Handled
-from anonymizer.core.keys import Key
 from anonymizer.core.spans import Edit
 from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.outcome import FileOutcome
@@ -105,14 +104,12 @@ class Recorder(Observer):
         self._vault.add("text", digest, content)
 
 
-def record_text(path: Path, key: Key, handled: Handled) -> None:
-    text, output, edits = handled.only.text, handled.only.output, handled.only.edits
-    with Vault(path, key, create=True) as vault:
-        recorder = Recorder(vault)
-        recorder.add_forms(handled)
-        recorder.add_block(text, edits, 0)
-        recorder.finish_text(hashlib.sha256(utf8(output)).hexdigest(), "utf-8", has_mark=False)
-        vault.commit()
+def record_text(vault: Vault, handled: Handled) -> None:
+    recorder = Recorder(vault)
+    recorder.add_forms(handled)
+    recorder.add_block(handled.only.text, handled.only.edits, 0)
+    recorder.finish_text(hashlib.sha256(utf8(handled.only.output)).hexdigest(), "utf-8", has_mark=False)
+    vault.commit()
 
 
 class _CommitFirst(io.RawIOBase):

@@ -22,11 +22,13 @@ from anonymizer.replace.encryption import TOKEN, Encryption
 from anonymizer.replace.keyed import utf8
 from anonymizer.vault import Restored
 from anonymizer.vault.forms import Forms
+from anonymizer.vault.json_depth import JsonDepth
 from anonymizer.vault.recorder import record_name
+from anonymizer.vault.spelt_tags import TAG, UNFINISHED, plain_tag, spelt_like
 from anonymizer.vault.store import Vault
 
-_TAG = re.compile(r"\[[A-Z][A-Z0-9_]{0,39}_(?:\d{1,7}|[a-z][a-z2-7]{9}|[a-z][a-z2-7]{15})\]")
-_PLACES_SHOWN = 10
+_LINE_ESCAPE = re.compile(r"\\[nrt](?=[A-Z\d])")
+_PLACES_SHOWN, _LONGEST_HELD = 10, 100_000
 _AMBIGUOUS = "ambiguous, and left (the same fake stands for several values, or is too short to tell)"
 _UNKNOWN = "tags that the vault does not hold, and left"
 _NO_VAULT = "tags left, since only `encrypt` restores without --vault"
@@ -117,7 +119,7 @@ class Restorer:
         return Handled(document, results)
 
     def _look_up(self, document: Document) -> Handled:
-        return Handled(document, {segment: self._looked_up(segment) for segment in document.segments})
+        return Handled(document, {s: self.look_up(s, JsonDepth()) for s in document.segments})
 
     def _edits(self, spans: Iterable[Span]) -> tuple[Edit, ...]:
         edits, growth = [], 0
@@ -127,22 +129,41 @@ class Restorer:
         self.restored += len(edits)
         return tuple(edits)
 
-    def _looked_up(self, segment: Segment) -> HandledSegment:
-        text = segment.text + segment.after
+    def settled(self, text: str, first: int) -> int:
+        """Where, from `first` on, a tag or a fake may begin that the end of the text cuts short."""
+        unfinished = UNFINISHED.search(text, max(first, len(text) - _LONGEST_HELD))
+        form = self._forms.settled(_LINE_ESCAPE.sub("  ", text), first)
+        return min(form, unfinished.start()) if unfinished else form
+
+    def look_up(self, segment: Segment, json: JsonDepth) -> HandledSegment:
+        """`json` has read what came before. It knows of the JSON that is unfinished, and so was not peeled."""
+        text, lead = segment.text + segment.after, len(segment.before)
+        forms = self._forms.find(_LINE_ESCAPE.sub("  ", segment.before + text))
         found: list[tuple[int, int, str | None, str]] = [
             *((*token.span(), self._decrypted(token, segment), "") for token in TOKEN.finditer(text)),
-            *((*form, _AMBIGUOUS) for form in self._forms.find(text)),
-            *((*tag.span(), None, _UNKNOWN if self._vault else _NO_VAULT) for tag in _TAG.finditer(text)),
+            *map(self._tag, TAG.finditer(text)),
+            *((start - lead, end - lead, original, _AMBIGUOUS) for start, end, original in forms),
         ]
         position, spans = 0, []
         for start, end, original, reason in sorted(found, key=lambda span: span[0]):
             if position <= start < len(segment.text):
+                json.read(text[position:start])
                 position = end
                 if original is None:
                     self._leave(reason, segment, start)
                 else:
-                    spans.append((start, end, original))
+                    spans.append((start, end, json.escaped(original)))
+        json.read(segment.text[position:])
         return HandledSegment(segment, edits=self._edits(spans)).reaching(position)
+
+    def _tag(self, tag: re.Match[str]) -> tuple[int, int, str | None, str]:
+        plain, (start, end) = plain_tag(tag), tag.span()
+        # In CORP\\[USERNAME_…] the backslash is the text's own, since the other bracket has none.
+        if tag["opening"].endswith("\\[") and not tag[0].endswith("\\]"):
+            start = tag.end("opening") - 1
+        original = self._forms.original_of_tag(plain)
+        reason = _AMBIGUOUS if self._forms.holds(plain) else _UNKNOWN if self._vault else _NO_VAULT
+        return start, end, original and spelt_like(tag, original), reason
 
     def _decrypted(self, token: re.Match[str], segment: Segment) -> str:
         if (original := self._encryption.decrypt(token)) is None:

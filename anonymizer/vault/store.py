@@ -126,12 +126,12 @@ class Vault:
         except (InvalidTag, ValueError, TypeError, AttributeError):
             raise AnonymizerError(_DAMAGED) from None
 
-    def find(self, kind: str, name: str) -> list[Any]:
-        """Up to two entries under a name, which is enough to tell that it is ambiguous."""
+    def find(self, kind: str, name: str, most: int = 2) -> list[Any]:
+        """The entries under a name. Two are enough to tell that it is ambiguous."""
         heading = self._digest(f"{kind}:{name}".encode())
-        query = "SELECT id, kind, sealed FROM entries WHERE id BETWEEN ? AND ? LIMIT 2"
+        query = "SELECT id, kind, sealed FROM entries WHERE id BETWEEN ? AND ? LIMIT ?"
         with _explained():
-            rows = self._database.execute(query, [heading, heading + b"\xff" * _DIGEST]).fetchall()
+            rows = self._database.execute(query, [heading, heading + b"\xff" * _DIGEST, most]).fetchall()
         return [json.loads(self._opened(*row)) for row in rows]
 
     def only(self, kind: str, name: str) -> Any:

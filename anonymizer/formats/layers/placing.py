@@ -74,13 +74,15 @@ def in_runs(runs: Sequence[Run], changes: Sequence[Edit], *, spell: bool) -> Ite
     for change in _word_by_word(text_of(runs), changes):
         new = change.replacement
         is_spelt = change.action == "restore" and _SPELT.search(new)
+        # What this layer escapes, the layers around it must escape again.
+        action = "restore anew" if change.action == "restore" and not is_spelt else change.action
         index = min(bisect_right(starts, change.start), len(runs)) - 1
         while index < len(runs) and starts[index] < change.end:
             run, offset = runs[index], starts[index]
             if run.escape:
                 start, end = span_in(run, change.start - offset, change.end - offset)
                 spelt = run.escape(new) if spell and not is_spelt else new
-                yield Edit(start, end, spelt, 0, change.finding, change.action)
+                yield Edit(start, end, spelt, 0, change.finding, action)
                 new = ""
             index += 1
 
