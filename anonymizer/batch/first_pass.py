@@ -9,7 +9,7 @@ from anonymizer.engine.file_job import FileJob
 from anonymizer.engine.names import NameScanner
 from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.ownership import whose_of
-from anonymizer.engine.pipeline import Pipeline, read_only
+from anonymizer.engine.pipeline import read_only
 from anonymizer.engine.pool import others_can_read
 from anonymizer.engine.sources import STDIN, Source
 from anonymizer.subjects.fields import could_tie
@@ -40,10 +40,10 @@ class _Learner(Observer):
 
 @contextlib.contextmanager
 def knowing_people(
-    pipeline: Pipeline, sources: Iterable[Source], warnings: list[str], *, rewriting: bool
+    names: NameScanner, sources: Iterable[Source], warnings: list[str], *, rewriting: bool
 ) -> Iterator[NameScanner]:
-    """The scanner of names for a run, with a pipeline that knows who is who if the policy asks for that."""
-    policy, names = pipeline.policy, NameScanner(pipeline)
+    """Gives a run's scanner of names a pipeline that knows who is who, if the policy asks for that."""
+    policy = names.pipeline.policy
     # Where nothing is replaced, a subject matters only for the values that are known of each.
     if not policy.works_by_subject or not (rewriting or policy.known or policy.subjects):
         yield names
@@ -58,7 +58,7 @@ def knowing_people(
                 elif not source.problem and not source.skipped and _READ_ONCE not in warnings:
                     warnings.append(_READ_ONCE)
         people.settle()
-        names.pipeline = pipeline.knowing(people)
+        names.pipeline = names.pipeline.knowing(people)
         yield names
         if unmet := people.unmet_withdrawals:
             warnings.append(

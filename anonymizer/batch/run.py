@@ -89,7 +89,9 @@ def _try_out(pipeline: Pipeline, inputs: Sequence[Path], show_values: bool, watc
         for source in find_sources(inputs, globs)
     )
     with (
-        knowing_people(pipeline, find_sources(inputs, globs), summary.warnings, rewriting=True) as names,
+        knowing_people(
+            NameScanner(pipeline), find_sources(inputs, globs), summary.warnings, rewriting=True
+        ) as names,
         Report(pipeline, ()) as report,
         Workers(names.pipeline, pipeline.policy.jobs, Pipeline.rewrite) as workers,
     ):
@@ -131,7 +133,9 @@ def _rewrite(
         report = stack.enter_context(Report(pipeline, reports))
         knowing = stack.enter_context(contextlib.ExitStack())
         names = knowing.enter_context(
-            knowing_people(pipeline, find_sources(inputs, globs), summary.warnings, rewriting=True)
+            knowing_people(
+                NameScanner(pipeline), find_sources(inputs, globs), summary.warnings, rewriting=True
+            )
         )
         vault = stack.enter_context(open_vault(names))
         if folder:

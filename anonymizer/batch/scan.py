@@ -117,10 +117,10 @@ def scan_paths(
     globs = Globs(pipeline.policy.include, pipeline.policy.exclude)
     summary = Summary(warnings=list(pipeline.detector.warnings))
     with (
-        knowing_people(pipeline, find_sources(inputs, globs), summary.warnings, rewriting=False) as known,
-        Workers(known.pipeline, pipeline.policy.jobs, Pipeline.detect) as workers,
+        knowing_people(names, find_sources(inputs, globs), summary.warnings, rewriting=False),
+        Workers(names.pipeline, pipeline.policy.jobs, Pipeline.detect) as workers,
     ):
-        for _, scan in scans(find_sources(inputs, globs), known, workers, show_values=show_values):
+        for _, scan in scans(find_sources(inputs, globs), names, workers, show_values=show_values):
             try:
                 summary.add(scan(observers))
             except BrokenPipeError:

@@ -76,7 +76,7 @@ class Gate:
             else find_sources(paths, self._globs)
         )
         with (
-            knowing_people(pipeline, sources, verdict.warnings, rewriting=False) as self.names,
+            knowing_people(self.names, sources, verdict.warnings, rewriting=False),
             Workers(self.names.pipeline, pipeline.policy.jobs, Pipeline.detect) as workers,
         ):
             for path in paths:

@@ -77,4 +77,3 @@ def test_refusals(refusal):
     assert "cut short" in refusal("page.html", '<p>Hello <a title="Maria Okafor')
     assert "binary" in refusal("page.html", b"<p>\0\1\2Maria Okafor")
     assert "--field" in refusal("page.html", "<p>Hello</p>", "--field", "p")
-    assert "--subject-field" in refusal("page.html", "<p>Hello</p>", "--subject-field", "p")

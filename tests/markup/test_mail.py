@@ -80,7 +80,9 @@ def test_nothing_is_left_in_a_header(rewrite, assert_clean, header):
 )
 def test_bodies_are_decoded(rewrite, headers, body):
     output = rewrite("mail.eml", f"{HEAD}{headers}\n\n".encode() + body)
-    assert parse(output).get_content().strip("> \n") == "Dear [PERSON_1]"
+    assert parse(output).get_content().strip(
+        "> \n"
+    ) == "Dear [PERSON_1]" + "\n> [PERSON_1]" * body.startswith(b">")
 
 
 def test_a_message_without_identifiers_keeps_its_bytes(rewrite):

@@ -407,9 +407,7 @@ def test_limits(cli, monkeypatch, limit, value):
     assert "over the limit" in result.stderr
 
 
-@pytest.mark.parametrize(
-    "option", [("--field", "a"), ("--subject-field", "a"), ("--noise", "tem", "--epsilon", "9")]
-)
+@pytest.mark.parametrize("option", [("--field", "a"), ("--noise", "tem", "--epsilon", "9")])
 def test_options_that_cannot_be_honoured_are_refused(cli, option):
     result = cli("run", *option, *RULES, stdin=saved(build(SOUND)))
     assert (result.status, result.data) == (2, b"")

@@ -37,7 +37,7 @@ def scanned(monkeypatch):
 
     seen, propose = [], Detector._propose
     monkeypatch.setattr(
-        Detector, "_propose", lambda self, text: seen.append(text.text) or propose(self, text)
+        Detector, "_propose", lambda self, scan: seen.append(scan.text.text) or propose(self, scan)
     )
     return seen
 

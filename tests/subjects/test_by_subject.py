@@ -163,11 +163,12 @@ def test_subject_fields_repeat_and_a_file_without_them_takes_its_own(files, rele
         b_csv="client,seen\n6104482,2024-03-11\n",
         c_hl7=message("6104482"),
         d_xml="<visit><client>6104482</client><date>2024-03-11</date></visit>",
+        page_html="<p>Hello</p>",
         codes_csv="code,meaning\n1,yes\n",
     )
     errors = release("--subject-field", "who", "--subject-field", "client").stderr
     assert len({frozenset(days_in(f"out/{name}")) for name in ("a.csv", "b.csv", "c.hl7", "d.xml")}) == 1
-    assert "no field of some files (hl7)" in errors and "no field of some files (csv)" in errors
+    assert all(f"no field of some files ({kind})" in errors for kind in ("hl7", "csv", "html"))
 
 
 @pytest.mark.parametrize(("wanted", "status"), [("shift", 0), ("tag", 0), ("error", 2)])
