@@ -1,6 +1,7 @@
 """`anonymizer train`."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,6 +15,7 @@ from anonymizer.core.labels import LABEL_NAME, canonical_label
 from anonymizer.policy.settings import check_choice
 
 if TYPE_CHECKING:
+    from anonymizer.measure.gold.document import GoldDocument
     from anonymizer.train.corpus import Corpus
     from anonymizer.train.leakage import Exposure, Membership
     from anonymizer.train.run import Outcome
@@ -107,7 +109,7 @@ def train(
 ) -> None:
     """Train a model on your own labelled documents, for --model."""
     from anonymizer.core.extras import require
-    from anonymizer.detect.ner.lexicon import BUNDLED_MODEL
+    from anonymizer.detect.ner.lexicon import BUNDLED_MODEL, MULTILINGUAL_MODEL
     from anonymizer.engine.names import NameScanner, printable
     from anonymizer.measure.gold import JUDGES, read_gold
     from anonymizer.replace.pools import known_locale
@@ -133,17 +135,24 @@ def train(
         delta=delta,
         canaries=exposure_test,
     )
-    check_output(gold, output, [BUNDLED_MODEL, *([] if base == "default" else [Path(base)])], overwrite)
+    check_output(
+        gold,
+        output,
+        [BUNDLED_MODEL, MULTILINGUAL_MODEL, *([] if base == "default" else [Path(base)])],
+        overwrite,
+    )
     shown = printable if show_values else NameScanner(shared.pipeline_from()).shown
     documents = read_gold(gold, shown, format=format, encoding=shared.policy_from(encoding=encoding).encoding)
-    origin = find_origin(base)
+    if locale is None:
+        settings = _in_language_of(documents, settings)
+    origin = find_origin(base, settings.locale)
     corpus = prepare(documents, origin.labels, settings)
     for package in ("torch", "onnx", "safetensors"):
         require(package, "train")
     from anonymizer.train.run import TrainingRun
 
     run = TrainingRun(corpus, origin, settings, output, resume=resume)
-    _introduce(corpus, corpus.labels[len(origin.labels) :], settings, has_locale=locale is not None)
+    _introduce(corpus, corpus.labels[len(origin.labels) :], settings)
     if run.resumes:
         say("resuming from the checkpoint")
     try:
@@ -167,9 +176,23 @@ def _labels(flag: str, names: list[str] | None) -> tuple[str, ...]:
     return labels
 
 
-def _introduce(corpus: "Corpus", new_labels: list[str], settings: "Settings", *, has_locale: bool) -> None:
-    from anonymizer.core.labels import ALL_LABELS
+def _in_language_of(documents: list["GoldDocument"], settings: "Settings") -> "Settings":
     from anonymizer.detect.language import language_of
+    from anonymizer.language.evidence import BUNDLED
+    from anonymizer.replace.pools import known_locale
+
+    code = language_of(document.text[:2000] for document in documents[:20])
+    # A private model may owe nothing to the documents but through its noised steps.
+    if code in BUNDLED[1:] and not settings.private:
+        settings = replace(settings, locale=known_locale(code))
+        say(f"note: going by the documents' language, the locale is {settings.locale}; --locale changes that")
+    elif code != "en":
+        say("warning: the documents do not look English, but the surrogates will be; add --locale")
+    return settings
+
+
+def _introduce(corpus: "Corpus", new_labels: list[str], settings: "Settings") -> None:
+    from anonymizer.core.labels import ALL_LABELS
 
     say(f"training on {plural(len(corpus.training), 'document')}, with {len(corpus.held_out):,} held out")
     if own := [label for label in new_labels if label not in ALL_LABELS]:
@@ -179,8 +202,6 @@ def _introduce(corpus: "Corpus", new_labels: list[str], settings: "Settings", *,
             f"note: values of {', '.join(swapped)} are swapped too, so only their shape and context are learnt; "
             "for a category such as sex or kinship, add --real LABEL"
         )
-    if not has_locale and language_of(d.text[:2000] for d in corpus.training[:20]) != "en":
-        say("warning: the documents do not look English, but the surrogates will be; add --locale")
     if settings.private and len(corpus.training) < _FEW_FOR_PRIVACY:
         say(
             f"warning: with fewer than {_FEW_FOR_PRIVACY} documents, the noise of --epsilon leaves little to learn"

@@ -8,7 +8,7 @@ from itertools import islice
 from anonymizer.core.labels import ID_LABELS
 from anonymizer.core.spans import Finding
 from anonymizer.detect.filters import is_eponym
-from anonymizer.detect.ner.lexicon import fold, load_lexicon
+from anonymizer.detect.ner.lexicon import fold, lexicon_for, load_lexicon
 from anonymizer.detect.text import LETTERS, Text
 from anonymizer.language import ENGLISH, Language
 
@@ -54,7 +54,7 @@ def _short_name(text: Text, finding: Finding) -> str | None:
     first, *rest = text.text[finding.start : finding.end].removeprefix("The ").split(" ")
     if finding.score < _SURE or not rest or not (first.istitle() and first.isalpha() and rest[0].istitle()):
         return None
-    entry = load_lexicon()[first]
+    entry = lexicon_for(text.language.code)[first]
     if entry.is_proper_name and not entry.lists and len(first) > 3:
         short = first.lower()
     elif len(rest) > 1 and rest[0].isalpha() and rest[-1].lower() in text.language.legal_forms:
@@ -70,9 +70,9 @@ def _kept_names(language: Language) -> frozenset[str]:
 
 
 @lru_cache(_CACHED_NAMES)
-def is_also_a_word(name: str) -> bool:
-    entry = load_lexicon()[name]
-    return 0 < entry.casing <= 5 or len(name) <= 2 or name.lower() in ENGLISH.months
+def is_also_a_word(name: str, language: Language = ENGLISH) -> bool:
+    entry = lexicon_for(language.code)[name]
+    return 0 < entry.casing <= 5 or len(name) <= 2 or name.lower() in language.months
 
 
 @lru_cache(_CACHED_NAMES)
@@ -141,10 +141,10 @@ class Memory:
             folded = word if word.isascii() else fold(word)
             score, rule = self._parts.get(folded), "memory"
             if score is None and folded[:1] in self._initials and _SHORTEST_MISSPELT <= len(folded) <= 25:
-                score, rule = self._misspelt(folded), "memory-misspelt"
+                score, rule = self._misspelt(folded, text.language), "memory-misspelt"
             if score is None:
                 continue
-            ambiguous = is_also_a_word(folded)
+            ambiguous = is_also_a_word(folded, text.language)
             for start, end in text.occurrences([word]):
                 if covered[start] or is_eponym(text, start, end):
                     continue
@@ -178,8 +178,8 @@ class Memory:
             if score and is_in_sentence and not covered[party.start()]:
                 yield Finding(*party.span(1), "PERSON", score, "memory-initials")
 
-    def _misspelt(self, word: str) -> float | None:
-        entry = load_lexicon()[word]
+    def _misspelt(self, word: str, language: Language) -> float | None:
+        entry = lexicon_for(language.code)[word]
         if entry.casing and not (entry.is_proper_name and entry.lists):
             return None
         return max(
@@ -202,7 +202,9 @@ class Memory:
                     or is_eponym(text, start, end)
                 ):
                     continue
-                is_plain = all(map(is_also_a_word, LETTERS.findall(value))) and not _DIGITS.search(value)
+                is_plain = all(
+                    is_also_a_word(w, text.language) for w in LETTERS.findall(value)
+                ) and not _DIGITS.search(value)
                 is_acronym = (
                     text.text[start:end].isupper() and not text.text[max(0, start - 30) : end + 30].isupper()
                 )

@@ -8,8 +8,8 @@ from typing import Protocol
 
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.spans import Finding
-from anonymizer.detect.ner.lexicon import BUNDLED_MODEL
-from anonymizer.language.evidence import BUNDLED, WRITTEN_IN
+from anonymizer.detect.ner.lexicon import BUNDLED_MODEL, MULTILINGUAL_MODEL
+from anonymizer.language.evidence import BUNDLED, SCRIPTS, WRITTEN_IN
 from anonymizer.policy import Policy
 
 
@@ -26,15 +26,15 @@ class Model(Protocol):
 
 
 @cache
-def _bundled() -> Model:
+def _bundled(folder: Path) -> Model:
     from anonymizer.detect.ner.model import NerModel
 
-    return NerModel(BUNDLED_MODEL)
+    return NerModel(folder)
 
 
 def load_model(name: str) -> Model:
     if name == "default":
-        return _bundled()
+        return _bundled(BUNDLED_MODEL)
     if name.startswith("spacy:"):
         from anonymizer.detect.spacy_model import SpacyModel
 
@@ -59,7 +59,7 @@ class Readers:
 
     def __init__(self, policy: Policy) -> None:
         self.models = [load_model(name) for name in policy.models if name != "none"]
-        self._default = _bundled() if "default" in policy.models else None
+        self._default = _bundled(BUNDLED_MODEL) if "default" in policy.models else None
         self._settled = policy.language is not None
         if self.models == [self._default] and policy.language not in (None, *BUNDLED):
             raise AnonymizerError(
@@ -67,11 +67,14 @@ class Readers:
             )
 
     def of(self, language: str) -> list[Model]:
-        return self.models
+        """The second bundled model loads when first needed. It is the better guess for any Latin alphabet."""
+        if language == "en" or language in SCRIPTS:
+            return self.models
+        return [_bundled(MULTILINGUAL_MODEL) if model is self._default else model for model in self.models]
 
     def can_read(self, language: str) -> bool:
         """Whoever names the language, or goes without a model, has decided. So has a model that names none."""
-        if self._settled or not self.models or (self._default and language == "en"):
+        if self._settled or not self.models or (self._default and language in BUNDLED):
             return True
         codes = ("", language, *WRITTEN_IN.get(language, "").split())
         return any(model.language in codes for model in self.models)

@@ -10,8 +10,9 @@ from tokenizers import BertWordPieceTokenizer
 
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.extras import require
-from anonymizer.detect.ner.lexicon import BUNDLED_MODEL
+from anonymizer.detect.ner.lexicon import BUNDLED_MODEL, MULTILINGUAL_MODEL
 from anonymizer.detect.ner.model import NerModel
+from anonymizer.language.evidence import BUNDLED
 
 _HUB_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "vocab.txt", "model*.safetensors"]
 _NEEDED_PIECES = {"[UNK]", "[CLS]", "[SEP]", ".", "?", "!"}
@@ -37,8 +38,9 @@ class Origin:
         (folder / "tokenizer.json").write_bytes(_tokenizer(self.folder))
 
 
-def find_origin(name: str) -> Origin:
-    folder = BUNDLED_MODEL if name == "default" else Path(name)
+def find_origin(name: str, locale: str = "en_US") -> Origin:
+    fitting = MULTILINGUAL_MODEL if locale.partition("_")[0] in BUNDLED[1:] else BUNDLED_MODEL
+    folder = fitting if name == "default" else Path(name)
     if (folder / "model.json").is_file():
         model = NerModel(folder)
         return Origin(folder, model.name, model.labels)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from anonymizer.language.evidence import BUNDLED
+
 BUNDLED_MODEL = Path(__file__).parents[2] / "data" / "model"
 MULTILINGUAL_MODEL = BUNDLED_MODEL.with_name("multilingual")
 CLUSTERS = 1024
@@ -72,3 +74,8 @@ class Lexicon:
 @cache
 def load_lexicon(folder: Path = BUNDLED_MODEL) -> Lexicon:
     return Lexicon(folder / "lexicon.npz")
+
+
+def lexicon_for(language: str) -> Lexicon:
+    """To the English lexicon, another language's ordinary words look like names."""
+    return load_lexicon(MULTILINGUAL_MODEL) if language in BUNDLED[1:] else load_lexicon()
