@@ -44,7 +44,7 @@ def show_notes(summary: "Summary") -> None:
 
 def show_errors(summary: "Summary") -> None:
     for outcome in summary.incomplete:
-        dropped = plural(outcome.dropped_records, "member" if outcome.format == "zip" else "record")
+        dropped = plural(outcome.dropped_records, "member" if outcome.format in ("zip", "tar") else "record")
         say(f"error: {outcome.source}: {dropped} dropped; first, {outcome.reason}")
     for outcome in summary.failed:
         say(f"error: {'standard input' if outcome.source == '-' else outcome.source}: {outcome.reason}")

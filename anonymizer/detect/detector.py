@@ -16,6 +16,7 @@ from anonymizer.detect.allowed import AllowedValues
 from anonymizer.detect.attributes import Attributes
 from anonymizer.detect.custom import CustomRecognizer
 from anonymizer.detect.entities import Entities
+from anonymizer.detect.few_labels import foreign_secrets, needs_language
 from anonymizer.detect.firm import find_firm, is_firm
 from anonymizer.detect.known import KnownValues, Owned
 from anonymizer.detect.memory import Memory
@@ -140,7 +141,9 @@ class Detector:
             for segment in document.segments
             if segment.scan and segment.text.strip()
         ]
-        memory.language = self._chooser.choose(scans, memory.language)
+        memory.language = self._chooser.choose(
+            [s for s in scans if needs_language(self._policy, s.text)], memory.language
+        )
         proposals = [self._labelled(scan) if scan.segment.label else self._cached(scan) for scan in scans]
         for scan, proposal in zip(scans, proposals, strict=True):
             memory.names.learn(
@@ -236,6 +239,8 @@ class Detector:
         named = [] if self.models else _ruled(readings, stretches, only, NAMES)
         others = (finding for recognizer in self._others for finding in recognizer.find(text))
         findings += (finding for finding in (*named, *others) if self._is_sure(finding, DEFAULT_THRESHOLD))
+        if "SECRET" in only and not needs_language(policy, text):
+            findings += (f for f in foreign_secrets(text) if self._is_sure(f, DEFAULT_THRESHOLD))
         findings += self._left_over(text, findings)
         return _Proposal(self._wanted(text, findings), sorted(near_misses, key=lambda f: f.start))
 
