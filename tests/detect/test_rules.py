@@ -50,6 +50,7 @@ EVIDENCE = {
         "tired @work",
         '@loaders = "v1"',
     ],
+    "chat-user-id": ["<@«U9QW4T2ZX»> and <@!«80351110224678912»>", "by «U07HD3K9PWA»", "<@WAREHOUSES> U0100"],
     "user-in-path": [
         "/home/«tkovac»/x",
         "C:\\Users\\«Jo Bloggs»\\Desktop",

@@ -227,6 +227,15 @@ def rules(language: Language) -> list[Rule]:
             (0, 16),
             0.8,
         ),
+        # Slack's and Discord's. As ids they get one fake in a mention, in a message and in the list of users.
+        Rule(
+            "chat-user-id",
+            "ID",
+            r"(?:<@!?|(?<!\w)(?=[UW]0))(?P<value>[UW](?=[A-Z]{0,9}\d)[A-Z\d]{8,11}|\d{17,20})(?!\w)",
+            re.compile(r"<@|[uw]0[a-z\d]{7}"),
+            (0, 28),
+            1.0,
+        ),
         Rule(
             "handle",
             "USERNAME",

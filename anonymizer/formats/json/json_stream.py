@@ -14,8 +14,10 @@ from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
 from anonymizer.formats.health.fhir import FhirRecord
 from anonymizer.formats.health.fhir_elements import is_resource
+from anonymizer.formats.json.chat import is_conversation
 from anonymizer.formats.json.large_value import LargeValues, Part
 from anonymizer.formats.json.splitter import Opening
+from anonymizer.formats.json.transcript import HAS_WORDS, TranscriptRecord
 from anonymizer.formats.records.columns import SAMPLE_ROWS, Columns, read_ahead
 from anonymizer.formats.records.json_record import JsonRecord, header_of, walk
 from anonymizer.formats.records.json_syntax import MalformedError, Node, Piece, parse
@@ -73,9 +75,19 @@ def _documents(
     def read(piece: Piece, root: Node, number: int) -> Document:
         if is_resource(root) or (job.policy.format == "fhir" and root.member("resourceType")):
             return FhirRecord(piece, root, number, columns, job, members).read({})
-        record = JsonRecord(piece, root, number, columns, job)
+        record = (TranscriptRecord if HAS_WORDS in piece.text else JsonRecord)(
+            piece, root, number, columns, job
+        )
         return record.read_header() if header and root is roots[0] else record.read(samples, names)
 
+    # The records of a large value come in their array's brackets.
+    turns = [child for root in roots for child in root.children] if container else roots
+    is_chat = is_conversation(turns, job.policy)
+    if is_chat and not container:
+        yield (
+            Document([], origin=Piece("between", "", 1)),
+            None,
+        )  # Begins the document that all turns continue.
     for piece, root, number, part in everything:
         document = Document([], origin=None if part else piece) if root is None else read(piece, root, number)
         if root and job.policy.drop_subjects:
@@ -86,13 +98,14 @@ def _documents(
                     continue
             elif text := document.origin.without_withdrawn():
                 document = read(dataclasses.replace(piece, text=text), parse(text), number)
+        document.continues = is_chat
         yield document, part
 
 
 def _handled(documents: Iterable[Document], columns: Columns, job: Job) -> Iterator[Handled]:
     """Only documents that stand alone may go to workers."""
     for stand_alone, group in groupby(
-        documents, lambda d: not isinstance(d.origin, Part) or d.origin.stands_alone
+        documents, lambda d: d.origin.stands_alone if isinstance(d.origin, Part) else not d.continues
     ):
         handle = columns.handle_records if stand_alone else functools.partial(map, job.handle)
         yield from handle(group)

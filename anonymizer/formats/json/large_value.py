@@ -128,7 +128,7 @@ class LargeValues:
             self._subject, self._is_personal, self._length = None, False, 0
             return document
         is_bundle = part.container.is_bundle
-        if part.piece.kind == "item" and not (self._is_personal or is_bundle):
+        if part.piece.kind == "item" and not (self._is_personal or is_bundle or document.continues):
             part.stands_alone, self._length = True, 0
             return document
         if document.subject and document.subject != self._subject and not (is_bundle and self._subject):
