@@ -40,7 +40,7 @@ def _is_written_date(text: Text, match: re.Match[str]) -> bool:
 
 def _is_numeric_date(text: Text, match: re.Match[str]) -> bool:
     first, second, year = re.split(r"[/.-]", match[0])
-    if min(int(first), int(second)) > 12 or is_version(text, match):
+    if min(int(first), int(second)) > 12 or (is_version(text, match) and not re.search(r"/\d{4}", match[0])):
         return False
     if len(year) == 4:
         return True
