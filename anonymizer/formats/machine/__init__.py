@@ -35,6 +35,16 @@ FORMATS = [
         saved_as_text=True,
         in_place=True,
     ),
+    Format(
+        "sql",
+        "machine.sql.dump",
+        (".sql",),
+        looks_like=r"(?:--\s+)*-- (?:PostgreSQL database|MySQL|MariaDB) dump|/\*M?!\d{5}|PRAGMA foreign_keys"
+        r"|BEGIN TRANSACTION;|INSERT INTO \S+ (?:\([^()]*\) )?VALUES ?\(|COPY \S+ \([^()]*\) FROM stdin;",
+        saved_as_text=True,
+        has_fields=True,
+        in_place=True,
+    ),
     Format("notebook", "machine.notebook", (".ipynb",), in_place=True),
     Format(
         "subtitles",

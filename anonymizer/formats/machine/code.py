@@ -98,7 +98,7 @@ def _tokens(text: str, lexer: Any) -> Iterator[_Token]:
         yield _Token("text", position, len(text))
 
 
-def _as_number(text: str) -> str:
+def as_number(text: str) -> str:
     return text if _NUMBER.fullmatch(text) else json.dumps(text)
 
 
@@ -106,7 +106,7 @@ def _as_shell_word(text: str) -> str:
     return re.sub(r"[^\w@%+=:,./\[\]-]", r"\\\g<0>", on_one_line(text))
 
 
-def _in_comment(text: str) -> str:
+def in_comment(text: str) -> str:
     return re.sub(r"\*(?=/|\Z)|\A/|\\\Z", "x", on_one_line(text))
 
 
@@ -140,7 +140,7 @@ class _Source:
             elif kind == "keyword" and not self._is_shell:
                 reading.spell(start, end, lambda _, keyword=text[start:end]: keyword)  # type: ignore[misc]
             elif kind == "number" and not self._is_shell:
-                reading.spell(start, end, _as_number)
+                reading.spell(start, end, as_number)
         self._end_comment()
         reading.add(prose)
         return reading.pieces(ruled=True) if self._is_shell else reading.pieces()
@@ -174,11 +174,11 @@ class _Source:
         runs, position, comment = [], start, self._text[start:end]
         for mark in marks.finditer(comment):
             runs.append(
-                Run(position, start + mark.start(), self._text[position : start + mark.start()], _in_comment)
+                Run(position, start + mark.start(), self._text[position : start + mark.start()], in_comment)
             )
             position = start + mark.end()
             runs.append(Run(start + mark.start(), position, mark[0] * (mark[0] == "\n"), None))
-        runs.append(Run(position, end, self._text[position:end], _in_comment))
+        runs.append(Run(position, end, self._text[position:end], in_comment))
         return [run for run in runs if run.start < run.end]
 
     def _end_comment(self) -> None:

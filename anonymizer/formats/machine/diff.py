@@ -36,7 +36,6 @@ def _hunk(reading: Reading, lines: list[re.Match[str]], name: str) -> None:
 def pieces(text: str) -> list[Piece]:
     reading, name, has_diff = Reading(text), "", False
     prose: list[Run] = []
-    binaries: list[Piece] = []
     hunk: list[re.Match[str]] = []
     old = new = skipped = 0
     for line in _LINE.finditer(text):
@@ -60,8 +59,7 @@ def pieces(text: str) -> list[Piece]:
             reading.skip(start, end)
         elif binary := _BINARY.match(text, start):
             # No format reads this, so it goes as any embedded file that cannot be scanned.
-            binaries.append(Packed(start, skipped := binary.end(), "binary patch", b"\0", lambda _: ""))
-            reading.skip(start, skipped)
+            reading.pack(Packed(start, skipped := binary.end(), "binary patch", b"\0", lambda _: ""))
         elif paths := _PATHS.match(spelt):
             has_diff |= spelt[0] != " "
             if spelt[0] in "+-" and not spelt.startswith("/dev/null", 4):
@@ -74,7 +72,7 @@ def pieces(text: str) -> list[Piece]:
     if old > 0 or new > 0 or (text.strip() and not has_diff):
         raise Broken
     reading.add([run for run in prose if run.text])
-    return [*reading.pieces(), *binaries]
+    return reading.pieces()
 
 
 def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:

@@ -15,7 +15,7 @@ from anonymizer.core.encoding import TextReader, TextWriter
 from anonymizer.formats.common import text as plain_text
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.runs import Escape, Run
-from anonymizer.formats.layers.pieces import STAND_IN, Layer, Passage, Piece, Sealed
+from anonymizer.formats.layers.pieces import STAND_IN, Layer, Packed, Passage, Piece, Sealed
 
 MAX_WHOLE = 32_000_000
 Warn = Callable[[str], None]
@@ -52,6 +52,10 @@ class Reading:
     def seal(self, piece: Sealed) -> None:
         self._pieces.append(piece)
         self.skip(piece.start, piece.end, STAND_IN)
+
+    def pack(self, piece: Packed) -> None:
+        self._pieces.append(piece)
+        self.skip(piece.start, piece.end)
 
     def skip(self, start: int, end: int, reads_as: str = " ") -> None:
         """For syntax that can hold nothing else, such as a keyword or a cue's timing."""
@@ -100,9 +104,9 @@ def process_whole(source: IO[bytes], sink: IO[bytes] | None, job: Job, layer: La
                 f"over the limit of {MAX_WHOLE:,} characters for its format, so it was scanned as plain text"
             )
             blocks = plain_text.handle_blocks(chain([held.getvalue()], chunks), job.handle)
-            return _write((block.output for block in blocks), reader, sink, job)
+            return write_texts((block.output for block in blocks), reader, sink, job)
     handled = job.handle(Document([Segment(held.getvalue())], layer=layer))
-    _write([handled.only.output], reader, sink, job)
+    write_texts([handled.only.output], reader, sink, job)
 
 
 def process_blocks(source: IO[bytes], sink: IO[bytes] | None, job: Job, layer: Layer) -> None:
@@ -117,10 +121,10 @@ def process_blocks(source: IO[bytes], sink: IO[bytes] | None, job: Job, layer: L
         if job.policy.line_buffered
         else plain_text.handle_blocks(reader.chunks(), handle)
     )
-    _write((block.output for block in blocks), reader, sink, job)
+    write_texts((block.output for block in blocks), reader, sink, job)
 
 
-def _write(texts: Iterable[str], reader: TextReader, sink: IO[bytes] | None, job: Job) -> None:
+def write_texts(texts: Iterable[str], reader: TextReader, sink: IO[bytes] | None, job: Job) -> None:
     writer = TextWriter(sink, reader) if sink else None
     for text in texts:
         if writer:
