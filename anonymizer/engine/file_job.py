@@ -183,6 +183,9 @@ class FileJob:
         chosen = choose_format(name, head, None if self._place.members else forced)
         if self.policy.line_buffered and chosen in machine.FORMATS and chosen.name not in _LINE_FORMATS:
             chosen = FORMATS["text"]
+        if chosen.name == "notebook" and not self._peels and not self._place.members:
+            # The first release read a notebook as JSON, and its vaults know one by that record.
+            chosen = FORMATS["json"]
         self.outcome.format = self.outcome.format or chosen.name
         self._place = self._place._replace(name=name, format=chosen, outer_format=self.outcome.format)
         if self.policy.only_fields and not chosen.has_fields and head.strip():
@@ -232,7 +235,7 @@ class FileJob:
         self._state.noised_words += handled.noised_words
         outcome.most_noised_words = max(outcome.most_noised_words, self._state.noised_words)
         self._names.hidden_fields.learn(handled)
-        self._tally.count(self._member, handled)
+        self._tally.count(self._member, (handled.document.layer and handled.inner) or handled)
         for notice in handled.notices:
             tell = outcome.allowed.add if notice.allowed else self.count if notice.counted else self.warn
             tell(notice.message)

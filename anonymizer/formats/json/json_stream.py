@@ -2,12 +2,13 @@
 
 import dataclasses
 import functools
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from anonymizer.core.documents import Document, Handled
+from anonymizer.core.documents import Document, Handled, Segment
 from anonymizer.core.encoding import TextWriter
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.job import Job
@@ -24,6 +25,8 @@ from anonymizer.formats.records.json_syntax import MalformedError, Node, Piece, 
 from anonymizer.formats.records.table import count_field_names
 
 _PARTS = "opening", "members", "item", "closing"
+# Any other line is one that a program printed between the records of its log.
+_MEANT_AS_JSON = re.compile(r'\s*(?:[{}"\],]|\[\s*(?:[\[{"]|\Z)|```|/[/*])')
 
 
 class _Parsed(NamedTuple):
@@ -44,6 +47,15 @@ def _parsed(pieces: Iterable[Piece], large: LargeValues, job: Job, by_line: bool
         try:
             root = parse(piece.text)
         except MalformedError as error:
+            if (
+                by_line
+                and not part
+                and job.policy.on_error != "skip"
+                and not _MEANT_AS_JSON.match(piece.text)
+            ):
+                job.warn("some lines are not JSON, so they were scanned as plain text")
+                yield _Parsed(piece)
+                continue
             line = piece.line + given.text.count("\n", 0, len(given.text) - len(given.text.lstrip()))
             message = f"line {line}: {error}" if by_line else f"record {count} (line {line}): {error}"
             if piece.kind == "opening":
@@ -90,6 +102,8 @@ def _documents(
         )  # Begins the document that all turns continue.
     for piece, root, number, part in everything:
         document = Document([], origin=None if part else piece) if root is None else read(piece, root, number)
+        if root is None and piece.kind == "record":
+            document.segments.append(Segment(piece.text, piece.line, line=piece.line))
         if root and job.policy.drop_subjects:
             # A file's one value cannot be left out of it, so the engine leaves out the file.
             is_one_of_many = part.piece.kind == "item" if part else by_line or piece.kind == "element"
@@ -128,7 +142,7 @@ def handle_pieces(
         if writer is None:
             continue
         if isinstance(origin := handled.document.origin, Piece):
-            writer.write(origin.text)
+            writer.write(handled.only.output if handled.results else origin.text)
             comma = ""
         elif isinstance(origin, Part):
             if origin.container is None and isinstance(origin.piece, Opening):

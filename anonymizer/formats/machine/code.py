@@ -13,7 +13,14 @@ from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.runs import Run, gap, text_of
 from anonymizer.formats.layers.pieces import Layer, Piece
 from anonymizer.formats.machine.literals import string_runs
-from anonymizer.formats.machine.reading import Reading, Warn, as_name, on_one_line, process_whole
+from anonymizer.formats.machine.reading import (
+    Reading,
+    Warn,
+    as_name,
+    needs_no_lexer,
+    on_one_line,
+    process_whole,
+)
 from anonymizer.formats.machine.values import details_of, program_words
 
 # In these, a bare word is a value: a host, a path or a password.
@@ -214,6 +221,8 @@ def code_layer(lexer: Any, warn: Warn | None = None) -> Layer:
 
 
 def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
+    if needs_no_lexer(sink, job):
+        return job.hand_over("text", source, sink)
     head, source = peek(source)
     name = PurePath(job.name)
     program = re.match(rb"#! ?\S*/(?:env +(?:-S +)?)?([a-z]+)", head)

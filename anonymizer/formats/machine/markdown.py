@@ -7,7 +7,7 @@ from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.runs import Run
 from anonymizer.formats.layers.pieces import Passage, Piece, around
 from anonymizer.formats.machine.languages import layer_for
-from anonymizer.formats.machine.reading import process_blocks
+from anonymizer.formats.machine.reading import needs_no_lexer, process_blocks
 
 _LANGUAGE = re.compile(r"[\s{.]*([\w+#-]{1,30})")
 
@@ -36,4 +36,6 @@ def fenced_blocks(text: str) -> list[Piece]:
 
 
 def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
+    if needs_no_lexer(sink, job):
+        return job.hand_over("text", source, sink)
     process_blocks(source, sink, job, fenced_blocks)

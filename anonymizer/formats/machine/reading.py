@@ -94,6 +94,11 @@ def lenient(read: Layer, kind: str, warn: Warn) -> Layer:
     return layer
 
 
+def needs_no_lexer(sink: IO[bytes] | None, job: Job) -> bool:
+    """A search for a few labels by rules alone breaks no syntax, and a lexer would take ten times as long."""
+    return sink is None and bool(job.policy.only_labels) and job.policy.models == ("none",)
+
+
 def process_whole(source: IO[bytes], sink: IO[bytes] | None, job: Job, layer: Layer) -> None:
     """For a syntax that cannot be taken up in the middle."""
     reader = TextReader(source, job.decoding)

@@ -6,10 +6,11 @@ from typing import Any
 
 from anonymizer.detect.hints import meaning_of_field, tidy_field_name
 from anonymizer.detect.ner.lexicon import load_lexicon
+from anonymizer.detect.rules.contacts import SHARED_ACCOUNTS
 from anonymizer.formats.common.context import label_for
 from anonymizer.formats.common.runs import Escape, Run, decoded_runs
 from anonymizer.formats.records import shapes
-from anonymizer.formats.records.readers import reader_for
+from anonymizer.formats.records.readers import NAMING, reader_for
 
 _ESCAPE = re.compile(
     r"\\(?:u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}|u[\da-fA-F]{4}|U000[\da-fA-F]{5}|x[\da-fA-F]{2}"
@@ -17,6 +18,7 @@ _ESCAPE = re.compile(
     re.DOTALL,
 )
 _LONGEST_WORD = 200
+_LOGIN = re.compile(r"[a-z][a-z\d]{2,30}(?:\.[a-z]{2,30})?")
 _NAME_ALONE = re.compile(r"[^\W\d_]++(?:['’,-][^\W\d_]++)*+")
 # The machine itself, and no record on it.
 _OWN_MACHINE = re.compile(
@@ -72,15 +74,21 @@ def program_words(text: str) -> frozenset[str]:
 def details_of(value: str, key: str | None, *, labels: bool = False) -> dict[str, Any]:
     """With `labels`, a key such as `surname` settles what its value is. A variable's name is only a hint."""
     value = value.strip()
-    if _OWN_MACHINE.fullmatch(value):
-        return {"hint": None, "prose": False, "coded": True}
     meaning = meaning_of_field(key) if key else None
+    is_shared = meaning and meaning.kind in NAMING and value in SHARED_ACCOUNTS
+    if is_shared or _OWN_MACHINE.fullmatch(value):
+        return {"hint": None, "prose": False, "coded": True}
     details: dict[str, Any] = {"hint": key if meaning else None, "prose": value.count(" ") > 3}
     label = label_for(key, value) if meaning else None
     is_name = label in ("PERSON", "LOCATION") and not value.islower() and shapes.could_be_name(value)
     if label and (labels or is_name) and (label := reader_for(label)(value)):
         return details | {"label": "PERSON" if label == "USERNAME" and " " in value else label}
-    if meaning and meaning.kind == "PERSON" and value.istitle():
-        return details
     is_word = _is_machine_word(value) if len(value) <= _LONGEST_WORD else " " not in value
+    if is_word and meaning and meaning.kind in NAMING:
+        is_login = _LOGIN.fullmatch(value) and not load_lexicon()[value].is_ordinary_word
+        # A bare `name` is that of a job, a package or a variable far more often than of a person.
+        if key != "name" and is_login and (labels or meaning.kind == "USERNAME"):
+            return details | {"label": "USERNAME"}
+        is_word = not (value.istitle() and shapes.could_be_name(value))
+        details["hint"] = None if is_word else key
     return details | {"ruled": is_word, "code_names": program_words(value)}

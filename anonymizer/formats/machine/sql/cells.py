@@ -30,6 +30,7 @@ _KEY_LABELS = frozenset({"ID", "MEDICAL_RECORD", "EMAIL_ADDRESS", "USERNAME", "U
 _DETAILS = "record field hint label action scan prose coded stands_for language key_of link".split()
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _TYPED = {"date": re.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:.+Z-]+)?"), "uuid": shapes.SHAPES["ID"]}
+_DECLARED = "it is a declared key"
 _SLACK = 200  # More than the tags of a text can add to its length, as a rule.
 _UNFIT = (
     "where a replacement did not fit its column's type or length, it was cut, or became NULL, 0, *** or 1970-01-02; "
@@ -119,7 +120,9 @@ class Cells:
         is_known = self.columns.match_at(f"{table.name}.")
         if declared.key_of and declared.kind == "integer" and not is_known:
             read = _key_reader(declared.key_of, self._job.policy.needs_key)
-            column = self.columns.fixed(field, name, read=read, reason="it is a declared key")
+            column = self.columns.fixed(field, name, read=read, reason=_DECLARED)
+            if column.read is read:
+                self._job.describe_field(field, "read as keys", holds=KEYS, reason=_DECLARED)
         elif declared.kind == "choice":
             column = self.columns.fixed(field, name, read=read_term, reason="its type lists its values")
         else:

@@ -55,6 +55,8 @@ def fitted(new: str, old: str, declared: Declared, is_key: bool, pseudonym: Pseu
         return _BLANKS.get(kind, new) if declared.is_required else None
     if is_key and (tag := _COUNTED_TAG.fullmatch(new)):
         new = f"[{tag[1]}_{pseudonym(old)[:16]}]"
+    elif declared.is_unique and kind == "text" and not any(map(str.isalnum, new)):
+        new = f"[ID_{pseudonym(old)[:16]}]"
     if kind == "unknown" and not declared.is_required:
         return None
     if not declared.length or len(new) <= max(declared.length, len(old)):

@@ -17,9 +17,9 @@ _INSERT = re.compile(
 _COPY = re.compile(rf"COPY\s+{TABLE}{_NAMES}FROM\s+stdin\b(?P<options>[^;]*+);", re.IGNORECASE)
 _OPENERS = """abort alter analyze attach begin call case checkpoint close cluster comment commit copy create deallocate
     declare delete delimiter desc describe detach do drop else elseif elsif end exec execute exit explain fetch flush
-    for go grant if insert leave listen load lock loop merge notify open pragma prepare print raise reassign refresh reindex
-    release rename repeat replace reset return revoke rollback savepoint select set show signal start table truncate
-    unlock until update use vacuum values when while with"""
+    for go grant if insert leave listen load lock loop merge notify open pragma prepare print raise reassign refresh
+    reindex release rename repeat replace reset return revoke rollback savepoint select set show signal start table
+    truncate unlock until update use vacuum values when while with"""
 _PROSE = re.compile(rf"(?!(?:{'|'.join(_OPENERS.split())})\b)[^\W\d]+[:,]? +[^\s:=(]", re.IGNORECASE)
 _IDLE = ("space", "comment")
 

@@ -1,0 +1,47 @@
+import json
+
+import pytest
+
+LOG = """\
+Jul  6 14:56:48 tern sshd[12]: Accepted publickey for grant from 10.2.3.4 port 22
+Jul  6 14:56:49 tern Rose[13]: retry_count 10
+Jul  6 14:56:50 tern sshd(pam_unix)[14]: failure; rhost=pc7.fernwick.io user=root
+<34>1 2021-07-06T14:56:51Z tern su 77 - - ok
+10.2.3.4 - hope [06/Jul/2021:14:56:52 -0700] "GET /a.gif HTTP/1.0" 200 2326
+level=info user=hope client=10.2.3.4:5122 msg=ok
+"""
+
+
+@pytest.mark.parametrize("options", [(), ("--line-buffered",)])
+def test_fields_go_on_every_line_and_programs_stay(run, options):
+    assert run("auth.log.1", LOG, "--policy", "logs", *options).stdout.splitlines() == [
+        "Jul  6 14:56:48 [ID_1] sshd[12]: Accepted publickey for [USERNAME_1] from [IP_ADDRESS_1] port 22",
+        "Jul  6 14:56:49 [ID_1] Rose[13]: retry_count 10",
+        "Jul  6 14:56:50 [ID_1] sshd(pam_unix)[14]: failure; rhost=[URL_1] user=root",
+        "<34>1 2021-07-06T14:56:51Z [ID_1] su 77 - - ok",
+        '[IP_ADDRESS_1] - [USERNAME_2] [06/Jul/2021:14:56:52 -0700] "GET /a.gif HTTP/1.0" 200 2326',
+        "level=info user=[USERNAME_2] client=[IP_ADDRESS_1]:5122 msg=ok",
+    ]
+
+
+@pytest.mark.parametrize("mode", ["tag", "surrogate"])
+def test_a_piped_log_keeps_its_lines(cli, mode):
+    output = cli("run", "--model", "none", "--mode", mode, stdin=LOG).stdout
+    assert output.count("\n") == LOG.count("\n")
+    assert not any(word in output for word in ("tern", "grant", "hope", "Jul  6"))
+
+
+def test_a_host_that_is_only_a_role_stays_with_the_times(run):
+    line = "Jul  6 14:56:48 db-02 app[12]: ready\n"
+    assert run("syslog", line, "--policy", "logs").stdout == line
+    assert "db-02" not in run("syslog", line).stdout
+
+
+@pytest.mark.parametrize("options", [(), ("--line-buffered",)])
+def test_a_plain_line_does_not_end_a_json_log(run, options):
+    record = '{"msg": "mail imke@fernwick.io"}\n'
+    done = run("app.log", f"{record}[warn] cannot reach 10.2.3.4\n{record}", *options)
+    first, stray, last = done.stdout.splitlines()
+    assert json.loads(first) == json.loads(last) == {"msg": "mail [EMAIL_ADDRESS_1]"}
+    assert stray == "[warn] cannot reach [IP_ADDRESS_1]"
+    assert "plain text" in done.stderr
