@@ -19,7 +19,7 @@ anonymizer detect notes/ --review review.html
 """
 
 
-@shared.policy_flags(*shared.FINDING, *shared.READING)
+@shared.policy_flags("mode", *shared.FINDING, *shared.READING)
 def detect(
     inputs: shared.Inputs = None,
     show_values: shared.ShowValuesOption = False,

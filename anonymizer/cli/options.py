@@ -50,6 +50,7 @@ _PANELS = {
         ),
         "locale": _flag("--locale NAME", str, "The locale of surrogates, such as en_GB, or auto."),
         "vault": _flag("--vault FILE", Path, "Keep the way back, encrypted, for `restore`. Needs a key."),
+        "decisions": _flag("--decisions FILE", Path, "Apply what was decided on the review page."),
         "crosswalk": _flag(
             "--crosswalk FILE", Path, "Draw random study ids, and keep them in this CSV for later runs."
         ),

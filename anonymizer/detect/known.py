@@ -3,12 +3,12 @@
 import copy
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from anonymizer.core.encoding import read_settings_file
 from anonymizer.core.errors import AnonymizerError
-from anonymizer.core.labels import HIDDEN_BY_DEFAULT
+from anonymizer.core.labels import ALL_LABELS, HIDDEN_BY_DEFAULT, LABEL_NAME
 from anonymizer.core.lists import rows_of
 from anonymizer.core.spans import Finding
 from anonymizer.detect.hints import label_for_field, meaning_of_field, tidy_field_name
@@ -38,8 +38,14 @@ def _guess_label(value: str) -> str:
     return "ID" if any(map(str.isdigit, value)) else "PERSON"
 
 
-def _read(path: Path, option: str) -> str:
-    return View(read_settings_file(path, option)).text
+def _listed(lines: Iterable[str], labels: Collection[str]) -> Iterator[Entry]:
+    """A tab and a label may follow the value. Capitals that are none of `labels` may be a part of it instead."""
+    for line in lines:
+        value, _, label = (View(part).text for part in line.rpartition("\t"))
+        if value and LABEL_NAME.fullmatch(label):
+            yield "", value, label if label in labels else _guess_label(value)
+        if not value or label not in labels:
+            yield "", View(line).text, _guess_label(View(line).text)
 
 
 def _roster_rows(path: Path) -> Iterator[list[str]]:
@@ -88,11 +94,12 @@ class KnownValues:
     def _entries(self, policy: Policy) -> Iterator[Entry]:
         for value in policy.known_values:
             yield "", View(value).text, _guess_label(value)
+        labels = ALL_LABELS.union(policy.labels, (pattern.label for pattern in policy.patterns))
         for path in policy.known:
             if path.suffix.lower() in (".csv", ".tsv"):
                 yield from self._roster(_roster_rows(path))
             else:
-                yield from (("", line, _guess_label(line)) for line in _read(path, "--known").splitlines())
+                yield from _listed(read_settings_file(path, "--known").splitlines(), labels)
 
     def _roster(self, rows: Iterator[list[str]]) -> Iterator[Entry]:
         top = [row for _, row in zip(range(_HEADER_SEARCH_ROWS), rows, strict=False)]

@@ -86,6 +86,7 @@ class NameScanner:
             spaced.insert(split, " ")
         text = "".join(spaced)
         findings = self._detect(text) + self._listed(text)
+        findings += self.pipeline.decisions.marked_in(text) if self.pipeline.decisions else []
         findings += [
             Finding(*word.span(), "PERSON", 0.5, "name-undecodable") for word in _UNDECODABLE.finditer(text)
         ]

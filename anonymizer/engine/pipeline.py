@@ -11,6 +11,7 @@ from anonymizer.core.documents import Document, Handled, HandledSegment, Segment
 from anonymizer.core.keys import Key
 from anonymizer.core.spans import Edit
 from anonymizer.detect.detector import Detector, DocumentMemory
+from anonymizer.engine.decisions import Decisions, text_ids
 from anonymizer.policy import Policy
 from anonymizer.replace.dates import old_birth_years
 from anonymizer.replace.replacer import Numbering, Replacer
@@ -30,6 +31,7 @@ class DocumentState:
     numbering: Numbering = field(default_factory=Numbering)
     noised_words: int = 0
     company: Company = field(default_factory=Company)
+    text_ids: dict[Segment, str] = field(default_factory=dict)  # Of the block in hand, under --decisions.
 
 
 # Takes a document, and gives a frozen result: `Pipeline.detect`, `Pipeline.rewrite`, `Restorer.restore` or `read_only`.
@@ -66,6 +68,7 @@ class Pipeline:
         self.detector = Detector(replace(policy, patterns=patterns), presidio_recognizers, owned)
         self.people: People | None = None
         self._requester = Requester(policy) if policy.keep_person else None
+        self.decisions = Decisions(policy.decisions) if policy.decisions else None
 
     def knowing(self, people: "People") -> "Pipeline":
         """A copy for one release, which knows who is who in it."""
@@ -107,6 +110,8 @@ class Pipeline:
 
     def _by_person(self, handler: Handler, document: Document, state: DocumentState) -> Handled:
         """In a bundle of several people's records, each one's share is a document. Tag numbers run on."""
+        if self.decisions:
+            state.text_ids = text_ids(document)
         shares: dict[str | None, list[Segment]] = defaultdict(list)
         for segment in document.segments if self.people else ():
             shares[(segment.whose and segment.whose.subject) or document.subject].append(segment)
@@ -122,7 +127,9 @@ class Pipeline:
         handled = self.detector.scan(document, state.memory)
         if allowed := self.detector.newly_allowed():
             handled = replace(handled, notices=handled.notices + allowed)
-        return self._requester.spare(handled, state.company) if self._requester else handled
+        if self._requester:
+            handled = self._requester.spare(handled, state.company)
+        return self.decisions.apply(handled, state.text_ids) if self.decisions else handled
 
     def _rewrite(self, document: Document, state: DocumentState) -> Handled:
         handled = self.replacer.replace(self._detect(document, state), state.numbering)

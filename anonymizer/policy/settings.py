@@ -172,6 +172,11 @@ class Policy:
     git_diff: str | None = None
     inline_allow: bool = False
     stream: bool = False
+    decisions: Path | None = None
+    # For the report.
+    title: str | None = None
+    purpose: str | None = None
+    recipient: str | None = None
 
     def __post_init__(self) -> None:
         named = (label.strip() for labels in self.only_labels for label in labels.split(","))
@@ -248,7 +253,7 @@ class Policy:
     def files(self) -> list[Path]:
         """The files that a pipeline reads as it is built."""
         vectors = [Path(self.noise.vectors)] if self.noise and self.noise.vectors else []
-        lists = filter(None, (self.subjects, self.drop_subjects, self.keep_person))
+        lists = filter(None, (self.subjects, self.drop_subjects, self.keep_person, self.decisions))
         return [
             *self.known,
             *self.allow,

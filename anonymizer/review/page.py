@@ -11,14 +11,18 @@ from typing import Any
 
 from anonymizer.core.documents import Handled, HandledSegment
 from anonymizer.core.errors import AnonymizerError
-from anonymizer.core.spans import Finding
+from anonymizer.engine.decisions import FORMAT_VERSION, is_plain_key, text_ids
 from anonymizer.engine.names import NameScanner, printable
 from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.outcome import Summary
 from anonymizer.engine.output import is_stream
+from anonymizer.policy.holds import AMOUNTS, CATEGORIES, CODES, CONSTANTS, TERMS
+from anonymizer.review.preview import Preview
 
 MAX_CHARACTERS, MAX_TEXTS = 5_000_000, 100_000
 _MOST_NAMED_FIELDS = 1000
+_KEPT = (CODES, TERMS, CONSTANTS, AMOUNTS, CATEGORIES)
+_SCRIPTS = ("decisions.js", "exports.js", "views.js", "controls.js")
 LIMIT = f"{MAX_CHARACTERS:,} characters or {MAX_TEXTS:,} fields"
 
 
@@ -34,59 +38,80 @@ def check_destination(path: Path, read: Sequence[Path], overwrite: bool) -> None
         raise AnonymizerError("--review exists; choose another path, or add --overwrite")
 
 
-def _asset(suffix: str) -> str:
-    return Path(__file__).with_suffix(suffix).read_text(encoding="utf-8")
+def _asset(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 def _source_hash(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
-def _spans(findings: tuple[Finding, ...], length: int) -> list[list[Any]]:
-    return [[f.start, min(f.end, length), f.label, f.score, f.rule] for f in findings]
-
-
-def _is_plain_key(result: HandledSegment) -> bool:
-    """A key is shown above its value anyway."""
-    segment = result.segment
-    return not (segment.prose or segment.hint or result.findings) and (segment.field or "").endswith(
-        segment.text
+def _kept_columns(summary: Summary) -> list[dict[str, Any]]:
+    tables = (
+        {
+            "source": table.source + f" and {table.files - 1:,} more" * (table.files > 1),
+            "columns": [
+                [column.name, column.treatment, column.reason]
+                for column in table.columns
+                if column.cells and (not column.scanned or column.holds in _KEPT)
+            ],
+        }
+        for table in summary.tables
     )
+    return [table for table in tables if table["columns"]]
 
 
 class ReviewPage(Observer):
     def __init__(self, names: NameScanner, *, show_values: bool) -> None:
         self._names, self._show_values = names, show_values
-        self._labels = sorted(names.pipeline.detector.labels)
-        self._texts: list[dict[str, Any]] = []
+        self._preview = Preview(names.pipeline)
+        self._texts: dict[str, dict[str, Any]] = {}
         self._unscanned: set[str] = set()
-        self._characters = 0
+        self._characters = self._documents = 0
         self.cut_short = False
 
     def observe(self, place: Place, handled: Handled) -> None:
-        for result in handled:
-            segment = result.segment
-            if self.cut_short or not segment.text.strip() or _is_plain_key(result):
+        if self.cut_short:
+            return
+        # Decisions apply to a text as detection reads it, without its escapes and markup.
+        handled = handled.inner or handled
+        self._documents += not handled.document.continues
+        self._preview.study(handled)
+        for segment, name in text_ids(handled.document).items():
+            result = handled[segment]
+            if self.cut_short or is_plain_key(result):
                 continue
             if not segment.scan:
                 if segment.field and len(self._unscanned) < _MOST_NAMED_FIELDS:
                     self._unscanned.add(self._names.shown_field(segment.field, show_values=self._show_values))
-                continue
-            self._characters += len(segment.text) + len(segment.field or "")
-            self.cut_short = self._characters > MAX_CHARACTERS or len(self._texts) == MAX_TEXTS
-            if not self.cut_short:
-                self._texts.append(
-                    {
-                        "source": "!".join([printable(str(place.source.path)), *place.members]),
-                        "record": segment.record,
-                        "field": segment.field,
-                        "hint": segment.hint,
-                        "offset": segment.offset,
-                        "text": segment.text,
-                        "findings": _spans(result.findings, len(segment.text)),
-                        "nearMisses": _spans(result.near_misses, len(segment.text)),
-                    }
-                )
+            elif name in self._texts:
+                self._texts[name]["copies"] += 1
+            else:
+                self._characters += len(result.text) + len(segment.field or "")
+                self.cut_short = self._characters > MAX_CHARACTERS or len(self._texts) == MAX_TEXTS
+                if not self.cut_short:
+                    self._texts[name] = {"id": name, **self._describe(place, result)}
+
+    def _describe(self, place: Place, result: HandledSegment) -> dict[str, Any]:
+        segment = result.segment
+        return {
+            "source": "!".join([printable(str(place.source.path)), *place.members]),
+            "document": self._documents,
+            "copies": 0,
+            "record": segment.record,
+            "field": segment.field,
+            "hint": segment.hint,
+            "offset": segment.offset,
+            "text": segment.text,
+            **({"becomes": self._preview.of_action(segment.action)} if segment.action else {}),
+            "findings": [
+                [f.start, f.end, f.label, f.score, f.rule, f.entity, self._preview.of_finding(segment, f)]
+                for f in result.findings
+            ],
+            "nearMisses": [
+                [f.start, min(f.end, len(segment.text)), f.label, f.score, f.rule] for f in result.near_misses
+            ],
+        }
 
     def _notices(self, summary: Summary) -> list[str]:
         notices = [f"This page is incomplete: it stops at its limit of {LIMIT}."] if self.cut_short else []
@@ -97,9 +122,17 @@ class ReviewPage(Observer):
         return notices + [f"Warning: {warning}" for warning in summary.warnings]
 
     def render(self, summary: Summary) -> str:
-        data = {"labels": self._labels, "notices": self._notices(summary), "texts": self._texts}
-        script, style = _asset(".js"), _asset(".css")
-        return Template(_asset(".html")).substitute(
+        pipeline = self._names.pipeline
+        hidden = (label for label in pipeline.detector.labels if pipeline.policy.action_for(label) != "keep")
+        data = {
+            "version": FORMAT_VERSION,
+            "labels": {label: self._preview.of_label(label) for label in sorted(hidden)},
+            "notices": self._notices(summary),
+            "keptColumns": _kept_columns(summary),
+            "texts": list(self._texts.values()),
+        }
+        script, style = "\n".join(map(_asset, _SCRIPTS)), _asset("page.css")
+        return Template(_asset("page.html")).substitute(
             # Without a "<", no text can end the element that holds it.
             data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
             script=script,

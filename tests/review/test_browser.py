@@ -1,4 +1,4 @@
-"""The review page in headless Chromium."""
+"""The review page in headless browsers. Each review ends with a run, whose output must be what the page showed."""
 
 import importlib.util
 import json
@@ -7,123 +7,232 @@ from pathlib import Path
 
 import pytest
 
-from anonymizer.core.documents import Handled, HandledSegment
 from anonymizer.core.spans import Finding
 from anonymizer.detect.detector import Detector
 from anonymizer.measure.gold import read_gold
+from tests.review.browsers import Chromium, Firefox, eventually
 
 NOTE = "😀 Mail help@example.org or\r\nada@example.org. 😀 ask zorblat; zorblat knows prezorblatted. help@example.org"
-SELECT = """([value]) => {
+PROGRAMS = {Chromium: ("chromium", "chromium-browser", "google-chrome"), Firefox: ("firefox-esr", "firefox")}
+EDGES = """(value => {
     const nodes = document.createTreeWalker(document.getElementById("texts"), NodeFilter.SHOW_TEXT);
     while (!nodes.nextNode().data.includes(value));
-    const node = nodes.currentNode, at = node.data.indexOf(value);
-    getSelection().setBaseAndExtent(node, at, node, at + value.length);
-}"""
+    const node = nodes.currentNode, at = node.data.indexOf(value), range = new Range();
+    node.parentElement.scrollIntoView({block: "center"});
+    range.setStart(node, at);
+    range.setEnd(node, at + value.length);
+    const box = range.getBoundingClientRect(), y = box.top + box.height / 2;
+    return [[box.left + 1, y], [box.right - 1, y]];
+})"""
+POINT = """(selector => {
+    const element = document.querySelector(selector);
+    element.scrollIntoView({block: "center"});
+    const box = element.getClientRects()[0];
+    return [box.left + 6, box.top + box.height / 2];
+})"""
+SHOWN = """[...document.querySelectorAll(".text")].map(
+    text => [...text.childNodes].map(node => node.dataset?.becomes || node.textContent).join(""))"""
 
 
-@pytest.fixture(scope="module")
-def browser(need):
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    need(program and importlib.util.find_spec("playwright"), "Chromium and playwright")
-    from playwright.sync_api import sync_playwright
+class Review:
+    """What a reviewer does."""
 
-    with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
-        yield playwright.chromium.launch(executable_path=program, args=flags)
+    def __init__(self, browser, cli):
+        self.browser, self.cli, self.press, self.js = browser, cli, browser.press, browser.js
+
+    def open(self, text, name="note.txt", *options):
+        self.input = name, "--model", "none", *options
+        Path(name).write_bytes(text.encode())
+        assert self.cli("detect", *self.input, "--review", "review.html").status == 0
+        self.browser.visit(Path("review.html").resolve().as_uri())
+
+    def text(self, selector):
+        return self.js(f"[...document.querySelectorAll({selector!r})].map(e => e.textContent).join('|')")
+
+    def click(self, selector):
+        self.browser.click_at(self.js(f"{POINT}({selector!r})"))
+
+    def edges(self, value):
+        return self.js(f"{EDGES}({json.dumps(value)})")
+
+    def select(self, value):
+        self.browser.drag(*self.edges(value))
+
+    def export(self, kind, name):
+        self.browser.download(lambda: self.click(f"#export-{kind}"), name)
+        return Path(name).read_text(encoding="utf-8")
+
+    def labelled(self):
+        self.export("labelled", "labelled.jsonl")
+        documents = read_gold([Path("labelled.jsonl")], str)
+        return [(d.text[s.start : s.end], s.label) for d in documents for s in d.spans]
+
+    def save(self):
+        self.browser.download(lambda: self.press("s"), "decisions.json")
+
+    def load(self, path, answer):
+        self.browser.upload("#file", path)
+        eventually(lambda: answer in self.text("#status"))
+
+    def run(self):
+        self.save()
+        result = self.cli("run", *self.input, "--decisions", "decisions.json")
+        assert result.status == 0 and "did not show" not in result.stderr
+        return result.stdout
+
+    def run_as_shown(self):
+        output = self.run()
+        assert [output] == self.js(SHOWN)
+        return output
+
+
+@pytest.fixture(scope="module", params=PROGRAMS, ids=lambda kind: kind.__name__)
+def browser(request, need, tmp_path_factory):
+    program = next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)
+    need(program and importlib.util.find_spec("playwright"), f"{request.param.__name__} and playwright")
+    with request.param.start(program, tmp_path_factory.mktemp("browser")) as started:
+        yield started
 
 
 @pytest.fixture
-def review(browser, cli):
-    """Opens the page for a text, and fails on any script error, blocked content or further request."""
-    page, problems = browser.new_page(offline=True), []
-    page.on("pageerror", problems.append)
-    page.on("console", problems.append)
-    page.on("dialog", lambda dialog: (problems.append(dialog), dialog.dismiss()))
-    page.on("request", lambda request: request.url.endswith("/review.html") or problems.append(request))
-
-    def open_page(text, name="note.txt"):
-        Path(name).write_bytes(text.encode())
-        assert cli("detect", name, "--model", "none", "--review", "review.html").status == 0
-        page.goto(Path("review.html").resolve().as_uri())
-        return page
-
-    yield open_page
-    page.close()
+def page(browser, cli):
+    yield Review(browser, cli)
+    problems, browser.problems[:] = list(browser.problems), []
     assert problems == []
 
 
-def export(page, kind):
-    with page.expect_download() as download:
-        page.click(f"#export-{kind}")
-    download.value.save_as(path := Path(download.value.suggested_filename))
-    return path
+@pytest.fixture
+def doubting(monkeypatch):
+    """A detector with doubts about a text's first word."""
+    scan = Detector.scan
+
+    def doubt(self, document, memory):
+        handled = scan(self, document, memory)
+        for segment, result in handled.results.items():
+            handled.results[segment] = result._replace(near_misses=(Finding(0, 4, "PERSON", 0.1, "model"),))
+        return handled
+
+    monkeypatch.setattr(Detector, "scan", doubt)
 
 
-def labelled(page):
-    documents = read_gold([export(page, "labelled")], str)
-    return [(d.text[s.start : s.end], s.label) for d in documents for s in d.spans]
+def test_decisions_outlast_an_export_and_a_reload_and_reach_the_run(page, cli):
+    page.open(NOTE)
+    assert page.text(".text") == NOTE
+    page.click(".text .found")
+    page.select("zorbla")
+    page.press("m")
+    assert page.text("#totals") == "1 finding · 2 rejected · 0 near misses · 2 misses marked"
+    expected = NOTE.replace("ada@example.org", "[EMAIL_ADDRESS_1]").replace(" zorblat", " [PERSON_1]")
+    assert page.run_as_shown() == expected
+    assert not page.browser.reload_warns()
+
+    Path("other.json").write_text('{"anonymizer_decisions": 1, "marked": [], "texts": {"a.0": {}}}')
+    page.load("other.json", "for other texts")
+    page.load("note.txt", "damaged")
+    page.load("decisions.json", "Loaded")
+    assert page.js(SHOWN) == [expected] and page.text("#done") == "4 of 5 checked"
+    assert page.labelled() == [("ada@example.org", "EMAIL_ADDRESS"), *[("zorblat", "PERSON")] * 2]
+    page.click(".text .found.on")
+    assert page.export("allow", "allow.txt") == "help@example.org\nada@example.org\n"
+    assert page.browser.reload_warns()
 
 
-def test_decisions_come_back_as_lists_and_labels(review, cli):
-    page = review(NOTE)
-    assert page.text_content(".text") == NOTE
-    page.click(".text .found >> nth=0")
-    page.evaluate(SELECT, [" zorblat"])
-    page.select_option("#label", "USERNAME")
+def test_dragging_or_double_clicking_a_finding_relabels_it_with_the_chosen_label(page, cli):
+    page.open("Ring 202-555-0143 or ada@example.org, ask zorblat. Again: 202-555-0143.")
+    page.browser.click_at(page.edges("example")[0], times=2)
+    page.click("h1")
+    page.select("202-555-0143")
+    assert "0 rejected" in page.text("#totals")
+    page.press("l", "i", "m")
+    page.select("zorblat")
+    page.click("#label")
+    page.press("Escape", "m")
+    assert page.export("known", "known.txt") == "202-555-0143\tIBAN_CODE\nzorblat\tIBAN_CODE\n"
+    expected = "Ring [IBAN_CODE_1] or [EMAIL_ADDRESS_1], ask [IBAN_CODE_2]. Again: [IBAN_CODE_1]."
+    assert page.run_as_shown() == cli("run", *page.input, "--known", "known.txt").stdout == expected
+
+
+def test_a_rejected_finding_keeps_a_mark_inside_it(page, cli):
+    page.open("She lives at 218 Alder Street now.")
+    page.click(".text .found")
+    page.select("Alder")
     page.click("#mark")
-    assert page.text_content("#totals") == "1 finding · 2 rejected · 0 near misses · 2 misses marked"
-    assert labelled(page) == [("ada@example.org", "EMAIL_ADDRESS"), *[("zorblat", "USERNAME")] * 2]
-    lists = "--allow", export(page, "allow"), "--known", export(page, "known")
-    assert cli("evaluate", "labelled.jsonl", "--model", "none", "--min-recall", 1).status == 1
-    overall = json.loads(cli("evaluate", "labelled.jsonl", "--model", "none", "--json", *lists).stdout)[
-        "overall"
-    ]
-    assert (overall["recall"]["value"], overall["precision"]["value"]) == (1, 1)
+    assert page.export("allow", "allow.txt") == "218 Alder Street\n"
+    page.export("known", "known.txt")
+    by_lists = cli("run", *page.input, "--allow", "allow.txt", "--known", "known.txt").stdout
+    assert page.run_as_shown() == by_lists == "She lives at 218 [PERSON_1] Street now."
 
 
-def test_a_value_still_hidden_elsewhere_is_never_allowed(review):
-    page = review(NOTE)
-    page.uncheck("#everywhere")
-    page.press(".text .found >> nth=0", "Enter")
-    page.keyboard.press("Tab")
-    page.keyboard.press("Space")
-    assert export(page, "allow").read_text() == "ada@example.org\n"
-    assert "1 value left out" in page.text_content("#status")
+def test_a_mark_grows_over_a_finding_and_can_be_taken_back(page):
+    page.open("Ring 202-555-0143 now.")
+    page.select("555")
+    page.press("m")
+    assert page.js(SHOWN) == ["Ring [PERSON_1] now."]
+    page.press("x")
+    assert page.js(SHOWN) == ["Ring [PHONE_NUMBER_1] now."]
+    page.press("u")
+    assert page.run_as_shown() == "Ring [PERSON_1] now."
 
 
-def test_a_mark_grows_over_a_finding_and_can_be_undone(review):
-    page = review("Ring 202-555-0143 now.")
-    page.evaluate(SELECT, ["555"])
-    page.keyboard.press("m")
-    assert labelled(page) == [("202-555-0143", "PERSON")]
-    page.click(".text .added")
-    assert labelled(page) == [("202-555-0143", "PHONE_NUMBER")]
-
-
-def test_a_near_miss_is_shown_and_can_be_accepted(review, monkeypatch):
-    def doubt_first_word(self, document, memory):
-        (segment,), miss = document.segments, Finding(0, 4, "PERSON", 0.1, "model")
-        return Handled(document, {segment: HandledSegment(segment, near_misses=(miss,))})
-
-    monkeypatch.setattr(Detector, "scan", doubt_first_word)
-    page = review("wren is aware")
-    assert labelled(page) == []
+def test_a_near_miss_is_hidden_wherever_it_stands(page, doubting):
+    page.open("wren is aware. Tell wren, not the wrens.")
     page.click(".text .near")
-    assert export(page, "known").read_text() == "wren\n"
+    assert page.labelled() == [("wren", "PERSON")] * 2
+    assert page.run_as_shown() == "[PERSON_1] is aware. Tell [PERSON_1], not the wrens."
 
 
-def test_markup_in_a_document_stays_text(review):
-    markup = "</script><script>alert(1)</script><!--<script><img src=x onerror=alert(2)> $script &amp; \u2028"
-    page = review(json.dumps({markup: markup}) + "\n", "notes.jsonl")
-    assert page.locator(".text").last.text_content() == markup
-    assert page.locator(".field").last.text_content() == markup
-    assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
-    assert "Sensitive" in page.text_content("#sensitive")
+def test_one_mention_can_be_decided_alone(page):
+    page.open(NOTE, "note.txt", "--mode", "mask")
+    page.click("#everywhere")
+    page.press("j", "Enter", "Tab", "Space")
+    assert page.export("allow", "allow.txt") == "ada@example.org\n"
+    assert "1 value left out" in page.text("#status")
+    assert page.run_as_shown().count("help@example.org") == 1
 
 
-def test_only_opened_pages_are_exported_as_labels(review):
-    page = review('{"body": "mail ada@example.org"}\n' * 250, "notes.jsonl")
-    assert len(labelled(page)) == 200
-    assert "1 unopened page left out" in page.text_content("#status")
-    page.click("#next")
-    assert len(labelled(page)) == 250
+def test_a_table_is_reviewed_by_value_with_the_keys(page):
+    rows = [f"{'ada' if n % 5 else 'bo'}@example.org,{n}.5" for n in range(210)]
+    page.open("\n".join(["email,weight_kg", *rows, ""]), "visits.csv")
+    assert "weight_kg: numbers kept" in page.text("#kept li")
+    page.press("v")
+    assert page.text(".value .span") == "ada@example.org|bo@example.org"
+    assert page.text(".becomes") == "→ [EMAIL_ADDRESS_1]|→ [EMAIL_ADDRESS_1]"
+    page.press("j", "j")
+    assert page.text("#done") == "168 of 210 checked · not saved"
+    page.press("x")
+    assert page.text(":focus .facts").startswith("42 mentions") and page.text(":focus .becomes") == "kept"
+    page.press("v")
+    page.labelled()
+    assert "unopened page" in page.text("#status")
+    page.press("n")
+    assert page.text("#position").startswith("Page 2")
+    kept = (row.replace("ada@example.org", "[EMAIL_ADDRESS_1]") for row in rows)
+    assert page.run().splitlines()[1:] == list(kept)
+
+
+def test_doubtful_values_come_first(page, doubting):
+    page.open("wren wrote to ada@example.org and ada@example.org.")
+    page.press("v", "j", "x")
+    assert page.text(".value .span") == "wren|ada@example.org" and page.text(":focus .span") == "wren"
+    page.press("v")
+    assert page.run_as_shown().startswith("[PERSON_1] wrote")
+
+
+@pytest.mark.parametrize("size", [(640, 360), (960, 540)], ids=["laptop", "desktop"])
+def test_the_header_never_covers_the_focus_at_twice_the_size(page, size):
+    page.open("".join(f"Mail p{n}@example.org.\n\n\n" for n in range(12)))
+    page.browser.resize(*size)
+    is_seen = "(box => document.elementFromPoint(box.left + 4, box.top + 4) === document.activeElement)"
+    page.press(*"j" * 12)
+    for key in "kkkkk":
+        page.press(key)
+        assert page.js(f"{is_seen}(document.activeElement.getClientRects()[0])")
+    page.browser.resize(1280, 720)
+
+
+def test_markup_in_a_document_stays_text(page):
+    markup = "</script <!--<script <img src=x onerror=alert(2) $script \u2028 end"
+    page.open(json.dumps({markup: markup}) + "\n", "notes.jsonl")
+    assert page.text(".field").endswith(markup) and "onerror=alert(2)" in page.text(".text")
+    assert page.js("[document.images.length, document.scripts.length]") == [0, 2]
+    assert "Sensitive" in page.text("#sensitive")
