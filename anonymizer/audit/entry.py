@@ -9,12 +9,13 @@ import json
 import shutil
 import tempfile
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import IO, Any
 
 from anonymizer.audit.anchors import Locator, keyed_digest, mark, squeezed
+from anonymizer.audit.people import Headcount
 from anonymizer.core.documents import Handled, Segment
 from anonymizer.core.keys import Key
 from anonymizer.core.spans import Edit
@@ -84,6 +85,8 @@ class EntryWriter(Observer):
     def _start(self) -> None:
         self._locator, self._replacements, self._noised = Locator(), _Lines(), _Lines()
         self._languages = Counter[str]()
+        self._actions: dict[str, Counter[str]] = defaultdict(Counter)
+        self._headcount = Headcount(self._names.pipeline.key)
 
     def close(self) -> None:
         self._replacements.file.close()
@@ -92,6 +95,11 @@ class EntryWriter(Observer):
     def observe(self, place: Place, handled: Handled) -> None:
         if not handled.document.of_names:
             self._languages.update(handled.languages)
+            self._headcount.count(handled.document)
+        for result in handled:
+            for edit in result.edits:
+                if edit.finding:
+                    self._actions[edit.finding.label][edit.action] += 1
         if not self._positions:
             return
         for located in self._locator.locate(place, handled):
@@ -141,6 +149,8 @@ class EntryWriter(Observer):
             "format": outcome.format,
             "dropped_records": outcome.dropped_records,
             "counts": outcome.counts,
+            "actions": self._actions,
+            "people": self._headcount.share(),
             "events": outcome.events,
             "languages": self._languages,
             "fields": outcome.fields,

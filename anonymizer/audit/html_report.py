@@ -1,17 +1,20 @@
 """The HTML report: one page for a privacy officer, with counts and no positions. It has no scripts or links."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping
 from html import escape
 from importlib.resources import files
 from typing import Any
 
-from anonymizer.engine.outcome import FileOutcome, Summary
+from anonymizer.audit.left_out import left_out, other_events
+from anonymizer.audit.markup import bullets, capped, counted, facts, folded, grid, section
+from anonymizer.audit.results import COMMANDS, Result
+from anonymizer.audit.safe_harbor import safe_harbor
+from anonymizer.engine.outcome import Summary
+from anonymizer.engine.tally import ColumnSummary
 from anonymizer.policy.actions import action_named
 
-_MOST_REASONS, _MOST_NAMES, _OPEN_UP_TO = 50, 200, 5
-_PLACE = re.compile(r"\b(?:line|row|record|page|message) [\d,]+(?:, column \d+| \(line \d+\))?: ")
+_MOST_TABLES, _MOST_COLUMNS, _OPEN_TABLES = 100, 300, 5
 _KINDS = {
     "PERSON": "Names of people",
     "USERNAME": "User names",
@@ -39,56 +42,135 @@ _KINDS = {
 }
 _LIMITS = (
     "<b>Some identifiers are missed.</b> Detection is statistical. These counts say what was found, and nothing "
-    "about what was not. Read a sample of the output, and estimate the miss rate with <code>anonymizer canary</code>.",
+    "about what was not. Read a sample of the output.",
     "<b>Context can identify.</b> A rare illness, an event or a style of writing can point to a person "
     "with every name gone.",
-    "<b>Tables can be linked.</b> A few harmless columns together can single out a row. "
-    "<code>anonymizer check --quasi</code> measures that.",
+    "<b>Tables can be linked.</b> A few harmless columns together can single out a row.",
     "<b>A key can undo pseudonyms.</b> Whoever holds the key or a vault can confirm or reverse fakes and codes.",
     "<b>This is no legal finding.</b> Whether the data may be released is for the reviewer to decide.",
 )
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def _release(report: dict[str, Any]) -> str:
+    release = report.get("release", {})
+    rows = {
+        name.capitalize(): release.get(name) or "not stated" for name in ("title", "purpose", "recipient")
+    }
+    return facts(rows | {"SHA-256 of the release": release.get("digest") or "not recorded"})
 
 
-def _section(title: str, *parts: str) -> str:
-    return f"<section><h2>{title}</h2>\n{''.join(parts)}</section>\n"
-
-
-def _list(items: Iterable[str]) -> str:
-    return f"<ul>{''.join(f'<li>{escape(item)}</li>' for item in items)}</ul>\n"
-
-
-def _capped(items: Sequence[str]) -> list[str]:
-    return [*items[:_MOST_NAMES], *[f"and {len(items) - _MOST_NAMES:,} more"] * (len(items) > _MOST_NAMES)]
-
-
-def _facts(rows: Mapping[str, str | None]) -> str:
-    return f"<dl>{''.join(f'<dt>{term}</dt><dd>{escape(v)}</dd>' for term, v in rows.items() if v)}</dl>\n"
-
-
-def _overview(summary: Summary) -> str:
+def _overview(report: dict[str, Any], summary: Summary, results: Mapping[str, Result]) -> str:
+    excluded = (report.get("input") or {}).get("excluded", 0)
     tiles = {
         "Files written": summary.done,
         "Identifiers replaced": summary.counts.total(),
         "Files that failed": len(summary.failed),
-        "Paths skipped": len(summary.skipped),
+        "Excluded or skipped": excluded + len(summary.skipped),
     }
+    problems = {}
     if not summary.ok:
         dropped = sum(outcome.dropped_records for outcome in summary.incomplete)
-        lost = [_count(n, noun) for n, noun in ((len(summary.failed), "file"), (dropped, "record")) if n]
-        lack = f"The output lacks {' and '.join(lost)} that could not be handled."
-        state = f'<p class="state bad"><b>Incomplete.</b> {lack}</p>'
-    elif summary.done:
-        state = (
-            '<p class="state"><b>Finished.</b> No file failed. Identifiers may still have been missed.</p>'
-        )
-    else:
-        state = '<p class="state bad"><b>Nothing was written.</b> The input held no files.</p>'
+        lost = [counted(n, noun) for n, noun in ((len(summary.failed), "file"), (dropped, "record")) if n]
+        problems["Incomplete."] = f"The output lacks {' and '.join(lost)} that could not be handled."
+    elif not summary.done:
+        problems["Nothing was written."] = "The input held no file to release."
+    if stale := report["totals"].get("stale"):
+        problems["Other files."] = f"The output folder also holds {counted(stale, 'file')} not covered here."
+    if "check" in results and not results["check"].passed:
+        problems["The check did not pass."] = "Its result is given below."
+    states = "".join(f'<p class="state bad"><b>{what}</b> {why}</p>' for what, why in problems.items())
+    finished = '<p class="state"><b>Finished.</b> No file failed. Identifiers may still have been missed.</p>'
     cells = "".join(f"<div>{caption}<b>{number:,}</b></div>" for caption, number in tiles.items())
-    return f'{state}<div class="tiles">{cells}</div>\n'
+    return f'{states or finished}<div class="tiles">{cells}</div>\n'
+
+
+def _people(report: dict[str, Any], summary: Summary) -> str:
+    if not (people := report.get("people")):
+        return ""
+    if people["count"] is None:
+        number = "not known, as the run was resumed without a key, or from an earlier release"
+    elif people["count"]:
+        number = f"{'about ' * people['is_estimate']}{people['count']:,}, as the subjects of records"
+    else:
+        number = "not known, as no record had a subject"
+    moved = "No date was shifted."
+    if shifts := report["shifts"]:
+        drawn = "Those that were drawn are" if shifts["from_map"] else "All are"
+        moved = (
+            f"Between {shifts['most_days']:,} days back and {shifts['most_days']:,} days ahead, and never 0. "
+            + "Some come from the map of people. " * shifts["from_map"]
+            + f"{drawn} whole weeks. " * shifts["whole_weeks"]
+            + "These are bounds; the shifts themselves are secret."
+        )
+    rows = {
+        "People": number,
+        "Records without a subject": f"{people['records_without_subject']:,} of {people['records']:,}",
+        "Date shifts": moved,
+    }
+    if unowned := summary.dates_without_subject:
+        rows["Dates without a subject"] = f"{sum(unowned.values()):,}, in {counted(len(unowned), 'file')}"
+    return section("People and dates", facts(rows))
+
+
+def _results(results: Mapping[str, Result]) -> str:
+    rows = {
+        f"{what} ({name})": results[name].text if name in results else "No result was handed in."
+        for name, what in COMMANDS.items()
+    }
+    return section("Tests of this release", facts(rows))
+
+
+def _done(actions: Mapping[str, int], label: str) -> str:
+    return "; ".join(
+        ("shifted" if (action, label) == ("surrogate", "DATE_TIME") else action_named(action).wording)
+        + f" ({count:,})" * (len(actions) > 1)
+        for action, count in Counter(actions).most_common()
+    )
+
+
+def _chart(report: dict[str, Any], summary: Summary) -> str:
+    if not summary.counts:
+        return section("What was found", "<p>No identifier was found.</p>")
+    most, rows = max(summary.counts.values()), []
+    for label, count in summary.counts.most_common():
+        taken = report.get("actions", {}).get(label) or {report["policy"]["actions"].get(label, ""): count}
+        rows.append(
+            f'<tr><th scope="row">{escape(_KINDS.get(label, label))}<small>{escape(label)}</small></th>'
+            f'<td class="number">{count:,}</td><td class="bar"><span style="width:{count / most:.1%}"></span></td>'
+            f"<td>{escape(_done(taken, label))}</td></tr>\n"
+        )
+    head = '<tr><th>Kind</th><th class="number">Mentions</th><td class="bar"></td><th>What was done</th></tr>'
+    return section("What was found", f"<table><thead>{head}</thead><tbody>\n{''.join(rows)}</tbody></table>")
+
+
+def _treatment(column: ColumnSummary) -> str:
+    label = column.treatment.removeprefix("hidden as ")
+    if not column.actions:
+        return column.treatment
+    kind = _KINDS.get(label) or (label if label.isupper() else f"{label}; what was found")
+    return f"{kind}: {_done(column.actions, label)}" if label != "dropped" else label
+
+
+def _tables(summary: Summary) -> str:
+    tables, parts = summary.tables, []
+    for table in tables[:_MOST_TABLES]:
+        columns = [column for column in table.columns if column.cells or column.holds or not column.scanned]
+        rows = [(c.name, _treatment(c), c.cells, c.changed) for c in columns[:_MOST_COLUMNS]]
+        more = len(columns) - len(rows)
+        title = table.source + f" and {counted(table.files - 1, 'more file')}" * (table.files > 1)
+        parts.append(
+            folded(
+                f"<b>{escape(title)}</b>: {counted(len(columns), 'column')}",
+                grid(("Column", "What was done", "Cells", "Changed"), rows)
+                + f"<p>And {more:,} more, in the JSON report.</p>" * (more > 0),
+                is_open=len(tables) <= _OPEN_TABLES,
+            )
+        )
+    if len(tables) > _MOST_TABLES:
+        parts.append(f"<p>And {counted(len(tables) - _MOST_TABLES, 'more table')}, in the JSON report.</p>")
+    if not tables and summary.fields:  # All that a report of the first release has.
+        parts.append(grid(("Column", "What was done"), list(summary.fields.items())[:_MOST_COLUMNS]))
+    return section("Tables and their columns", *parts) if parts else ""
 
 
 def _what_ran(report: dict[str, Any]) -> str:
@@ -109,95 +191,61 @@ def _what_ran(report: dict[str, Any]) -> str:
         "Detectors": ", ".join(["rules", *(f"the model {name}" for name in report["models"])]),
         "Least score": "; ".join(thresholds),
         "Additions": "; ".join(f"{what} ({count})" for what, count in additions.items() if count),
-        "Formats": ", ".join(f"{name} ({count:,})" for name, count in report["formats"].most_common()),
-        "Languages": ", ".join(
-            f"{code} ({_count(length, 'character')})" for code, length in report["languages"].most_common()
+        "Formats": ", ".join(
+            f"{name} ({count:,})" for name, count in Counter(report["formats"]).most_common()
         ),
+        "Languages": ", ".join(
+            f"{code} ({counted(length, 'character')})"
+            for code, length in Counter(report.get("languages", {})).most_common()
+        ),
+        "Review": "a reviewer's decisions were applied" if policy.get("reviewed") else None,
         "Key": "supplied by the user" if report["manifest"] else "none supplied",
     }
-    return _section("What ran", _facts(rows))
-
-
-def _chart(summary: Summary, actions: dict[str, str]) -> str:
-    if not summary.counts:
-        return _section("What was found", "<p>No identifier was found.</p>")
-    most, rows = max(summary.counts.values()), []
-    for label, count in summary.counts.most_common():
-        action = actions.get(label, "")
-        rows.append(
-            f'<tr><th scope="row">{escape(_KINDS.get(label, label))}<small>{escape(label)}</small></th>'
-            f'<td class="number">{count:,}</td><td class="bar"><span style="width:{count / most:.1%}"></span></td>'
-            f"<td>{escape(action_named(action).wording)}</td></tr>\n"
-        )
-    head = '<thead><tr><th>Kind</th><th class="number">Mentions</th><td></td><th>By policy</th></tr></thead>'
-    return _section("What was found", f"<table>{head}<tbody>\n{''.join(rows)}</tbody></table>")
-
-
-def _problems(title: str, outcomes: Sequence[FileOutcome]) -> str:
-    """Grouped by reason, and cut off, so that the page stays short whatever the size of the run."""
-    if not outcomes:
-        return ""
-    by_reason = defaultdict(list)
-    for outcome in outcomes:
-        dropped = f" ({_count(outcome.dropped_records, 'record')})" if outcome.status == "done" else ""
-        by_reason[_PLACE.sub("", outcome.reason or "")].append(outcome.source + dropped)
-    groups = sorted(by_reason.items(), key=lambda group: -len(group[1]))
-    parts = [
-        f"<details{' open' * (len(names) <= _OPEN_UP_TO)}><summary><b>{_count(len(names), 'path')}:</b> "
-        f"{escape(reason)}</summary>{_list(_capped(names))}</details>\n"
-        for reason, names in groups[:_MOST_REASONS]
-    ]
-    if others := sum(len(names) for _, names in groups[_MOST_REASONS:]):
-        parts.append(f"<p>And {others:,} more for other reasons. The JSON report lists them all.</p>")
-    return _section(title, *parts)
-
-
-def _fields(summary: Summary) -> str:
-    by_treatment = defaultdict(list)
-    for name, treatment in summary.fields.items():
-        by_treatment[treatment].append(name)
-    rows = {escape(how): ", ".join(_capped(names)) for how, names in by_treatment.items()}
-    note = "<p>An unscanned field was copied as it was, with whatever it holds.</p>" * any(
-        "unscanned" in how for how in rows
-    )
-    return _section("Columns and fields", _facts(rows), note) if rows else ""
+    return section("What ran", facts(rows))
 
 
 def _noise(noise: dict[str, Any] | None) -> str:
     if noise is None:
-        return _section(
+        return section(
             "Noise", "<p>None was added. Apart from the replacements, the wording is as it was.</p>"
         )
     bound = noise["composed_bound"]
     rows = {
         "Mechanism": f"{noise['mechanism']}, with epsilon {noise['epsilon']} for {noise['unit']}",
-        "Longest document": f"{_count(bound['longest_document_words'], 'word')}, for a total epsilon of at most "
+        "Longest document": f"{counted(bound['longest_document_words'], 'word')}, for a total epsilon of at most "
         f"{bound['epsilon_per_document_at_most']:,}. Lower is stronger, and a total above about 10 promises little.",
         "Not noised, by choice": "; ".join(noise["disclosed"]),
         "Still visible": "; ".join(noise["exposed"]),
     }
-    return _section("Noise", f"<p>{escape(noise['plain_words'])}</p>", _facts(rows))
+    return section("Noise", f"<p>{escape(noise['plain_words'])}</p>", facts(rows))
 
 
-def render_page(report: dict[str, Any], summary: Summary) -> str:
+def render_page(report: dict[str, Any], summary: Summary, results: Mapping[str, Result]) -> str:
     """`report` is the JSON report without its files."""
-    notes = [*report["warnings"], *(f"{event}: {count:,}" for event, count in summary.events.items())]
+    notes = [*report["warnings"], *other_events(summary)]
     created = report["created"].replace("T", " ").replace("+00:00", " UTC")
+    digest = report.get("release", {}).get("digest")
     body = [
         f'<h1>De-identification report</h1><p class="quiet">anonymizer {escape(report["tool"]["version"])}, '
-        f"{created}. This page holds counts, and no text or positions from the data. "
+        f"{escape(created)}. This page holds counts, and no text or positions from the data. "
         "Identifiers found in file and field names are replaced by their kind.</p>\n",
-        _overview(summary),
+        _release(report),
+        _overview(report, summary, results),
         _what_ran(report),
-        _chart(summary, report["policy"]["actions"]),
-        _problems("Files that failed and were left out", summary.failed),
-        _problems("Files with records left out", summary.incomplete),
-        _problems("Skipped", summary.skipped),
-        _fields(summary),
-        _section("Warnings and notes", _list(_capped(notes)) if notes else "<p>None.</p>"),
+        left_out(report, summary),
+        _people(report, summary),
+        _chart(report, summary),
+        safe_harbor(report, summary.counts),
+        _tables(summary),
+        _results(results),
+        section("Warnings and notes", bullets(capped(notes)) if notes else "<p>None.</p>"),
         _noise(report["noise"]),
-        _section("What this tool cannot promise", f"<ul>{''.join(f'<li>{x}</li>' for x in _LIMITS)}</ul>"),
-        _section("Review", '<div class="sign"><div>Reviewer</div><div>Date</div><div>Signature</div></div>'),
+        section("What this tool cannot promise", f"<ul>{''.join(f'<li>{x}</li>' for x in _LIMITS)}</ul>"),
+        section(
+            "Review",
+            f"<p>This signature is for the release whose SHA-256 is {escape(digest)}.</p>" if digest else "",
+            '<div class="sign"><div>Reviewer</div><div>Date</div><div>Signature</div></div>',
+        ),
     ]
     frame = files("anonymizer.audit").joinpath("html_report.html").read_text("utf-8")
     return frame.replace("<!-- body -->", "".join(body))

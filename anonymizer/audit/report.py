@@ -1,16 +1,20 @@
 """The audit reports. The JSON one is written as the run goes, so memory does not grow with the findings."""
 
 import contextlib
+import dataclasses
 import datetime
 import hashlib
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Any
 
 from anonymizer.audit.anchors import keyed_digest
 from anonymizer.audit.entry import LISTS, EntryHead, manifest_key
+from anonymizer.audit.inventory import Inventory
+from anonymizer.audit.people import Headcount, describe_shifts
+from anonymizer.audit.release import digest_of_files
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.version import __version__
 from anonymizer.engine.outcome import FileOutcome, Summary
@@ -38,6 +42,8 @@ def describe_policy(pipeline: Pipeline) -> dict[str, Any]:
         "allow_lists": len(policy.allow) + bool(policy.allow_values),
         "custom_patterns": len(policy.patterns),
         "recognizer_files": len(policy.recognizers),
+        "safe_harbor": policy.forbid_derived_values,
+        "reviewed": policy.decisions is not None,
     }
 
 
@@ -62,15 +68,25 @@ def seal_report(key: bytes, hash_of_seals: str) -> str:
     return keyed_digest(key, "report", SCHEMA_VERSION, hash_of_seals, length=64)
 
 
-class Report(contextlib.ExitStack):
-    """Joins the entries of all files."""
+def numbered_outcome(head: EntryHead) -> FileOutcome:
+    """As the page names a file."""
+    outcome, number = head.outcome, head.values.get("number")
+    return dataclasses.replace(outcome, source=f"#{number} {outcome.source}") if number else outcome
 
-    def __init__(self, pipeline: Pipeline, paths: Sequence[Path]) -> None:
+
+class Report(contextlib.ExitStack):
+    """Joins the entries of all files, which come in the order of `inputs`."""
+
+    def __init__(self, pipeline: Pipeline, paths: Sequence[Path], inputs: Sequence[Path] = ()) -> None:
         super().__init__()
         kinds = {path: path.suffix.lower() for path in paths}
         if not {".json", ".html", ".htm"}.issuperset(kinds.values()):
             raise AnonymizerError("--report must end in .json or .html")
         self._pipeline, self._key = pipeline, manifest_key(pipeline.key)
+        self._inventory = Inventory(inputs, pipeline.policy) if paths and inputs else None
+        self._digests: dict[str, str] = {}
+        self._headcount = Headcount(pipeline.key)
+        self._actions: dict[str, Counter[str]] = defaultdict(Counter)
         with contextlib.ExitStack() as opened:
             files = {path: opened.enter_context(atomic_file(path)) for path in kinds}
             self.push(opened.pop_all())
@@ -96,9 +112,14 @@ class Report(contextlib.ExitStack):
         for file in self._json:
             file.write(text.encode("ascii"))
 
-    def append(self, entry: IO[bytes]) -> FileOutcome:
-        """Copy in one entry from an `EntryWriter`, and leave the stream at the start of the next."""
+    def append(self, entry: IO[bytes], digest: str | None = None) -> FileOutcome:
+        """Copy in one entry from an `EntryWriter`, and leave the stream at the start of the next.
+
+        `digest` is the SHA-256 of the file's output.
+        """
         head = EntryHead.read(entry)
+        people = head.values.pop("people", None)
+        head.values["number"] = self._inventory and next(self._inventory.numbers, None)
         self._write(f"{',' if self._entries else ''}\n  {json.dumps(head.values)[:-1]}")
         for name, length in zip(LISTS, head.lengths, strict=True):
             self._write(f',\n   "{name}": [')
@@ -112,8 +133,13 @@ class Report(contextlib.ExitStack):
         self._write("}")
         self._entries += 1
         self._seals.update(str(head.values["seal"]).encode("ascii"))
-        self._summary.add(outcome := head.outcome)
-        if outcome.status == "done":
+        self._summary.add(outcome := numbered_outcome(head))
+        if outcome.status == "done" and (self._json or self._html):
+            if digest:
+                self._digests[outcome.output or "-"] = digest
+            self._headcount.join(people)
+            for label, actions in head.values.get("actions", {}).items():
+                self._actions[label].update(actions)
             self._formats[str(outcome.format)] += 1
             self._languages.update(head.values.get("languages", {}))
         return outcome
@@ -126,17 +152,29 @@ class Report(contextlib.ExitStack):
         stale = [f"stale files in the output folder: {len(summary.stale):,}"] if summary.stale else []
         readers = self._pipeline.detector.readers
         models = (model.name for code in self._languages or ["en"] for model in readers.of(code))
+        policy, dates = self._pipeline.policy, self._actions.get("DATE_TIME", Counter())
         footer = {
+            "release": {
+                "digest": digest_of_files(self._digests),
+                "title": policy.title,
+                "purpose": policy.purpose,
+                "recipient": policy.recipient,
+            },
+            "input": self._inventory and self._inventory.described,
+            "people": self._headcount.describe(),
+            "shifts": describe_shifts(policy) if dates["surrogate"] else None,
             "models": list(dict.fromkeys(models)),
             "totals": {
                 "done": own.done,
                 "failed": len(own.failed),
                 "skipped": len(own.skipped),
                 "incomplete": len(own.incomplete),
+                "stale": len(summary.stale),
             },
             "formats": self._formats,
             "languages": self._languages,
             "counts": own.counts,
+            "actions": self._actions,
             "events": own.events,
             "warnings": list(dict.fromkeys([*summary.warnings, *own.warnings, *stale])),
             "noise": _describe_noise(noise, own.most_noised_words) if noise else None,
@@ -146,6 +184,6 @@ class Report(contextlib.ExitStack):
         if self._html:
             from anonymizer.audit.html_report import render_page
 
-            page = render_page(self._header | footer, own).encode("utf-8", "backslashreplace")
+            page = render_page(self._header | footer, own, {}).encode("utf-8", "backslashreplace")
             for file in self._html:
                 file.write(page)

@@ -61,7 +61,7 @@ class Dispatcher:
             for file in step():
                 with file.entry:
                     file.entry.seek(0)
-                    report.append(file.entry)
+                    report.append(file.entry, file.result.outcome.digest)
                 summary.add(file.result.outcome)
                 summary.resumed += file.resumed
                 written.add(file.result.outcome.output)
@@ -131,7 +131,9 @@ class Dispatcher:
             head.values["source"] = self.names.shown(str(assignment.source.path))  # The input may have moved.
             head.write(entry := spool())
             shutil.copyfileobj(kept, entry)
-        return [_Finished(assignment.source, Rewritten(head.outcome), entry, resumed=True)]
+        done = self.journal.find(self._name(assignment))
+        outcome = dataclasses.replace(head.outcome, digest=done and done.output)
+        return [_Finished(assignment.source, Rewritten(outcome), entry, resumed=True)]
 
     def _here(self, assignment: Assignment) -> list[_Finished]:
         result = rewrite_file(

@@ -35,6 +35,7 @@ _PIECE, _NONCE = 1 << 18, 12
 _MOST_KEPT = 200
 _LARGEST_HASHED = 64 << 20
 _NO_BEARING_ON_A_FILE = ("jobs", "include", "exclude", "index", "source", "write_policy", "quiet")
+_FOR_THE_REPORT = ("title", "purpose", "recipient")
 _KEYS_OF_VERSION_1 = frozenset(
     """name models threshold known allow known_values allow_values patterns recognizers keep_timestamps mode labels
     forbid_derived_values operators locale scheme scope whole_weeks date_order reference_year vault noise format
@@ -116,7 +117,9 @@ def _is_of_version_1(settings: object, key: str) -> bool:
 
 def _settings(pipeline: Pipeline) -> str:
     policy = pipeline.policy
-    settings = {k: v for k, v in _recorded(policy).items() if k not in _NO_BEARING_ON_A_FILE}
+    settings = {
+        k: v for k, v in _recorded(policy).items() if k not in _NO_BEARING_ON_A_FILE + _FOR_THE_REPORT
+    }
     settings["models"] = [Path(name) if os.path.isdir(name) else name for name in policy.models]
     if policy.crosswalk:
         settings["crosswalk"] = os.path.realpath(policy.crosswalk)

@@ -130,7 +130,7 @@ def _rewrite(
                 stack.enter_context(sole_writer(path, "-o" if path == stored else "--report"))
         # Another run may have finished while this one loaded its models.
         check_destinations(inputs, output, reports, (), overwrite or resume)
-        report = stack.enter_context(Report(pipeline, reports))
+        report = stack.enter_context(Report(pipeline, reports, inputs))
         knowing = stack.enter_context(contextlib.ExitStack())
         names = knowing.enter_context(
             knowing_people(

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from anonymizer.audit.release import release_digest
 from anonymizer.batch.first_pass import knowing_people
 from anonymizer.batch.progress import Progress, Watcher
 from anonymizer.batch.scan import Scan, scans
@@ -101,6 +102,7 @@ class Gate:
             else:
                 baseline.write()
         verdict.warnings = list(dict.fromkeys(verdict.warnings))
+        verdict.release_digest = release_digest(paths, self._globs)
         if self._reporter:
             self._reporter.finish(verdict)
         return verdict

@@ -65,6 +65,7 @@ class Verdict:
     issues: list[Issue] = field(default_factory=list)  # Unless a reporter took them as they came.
     allowed_lines: int = 0  # Those on which `anonymizer:allow` accepted a finding.
     boilerplate: int = 0
+    release_digest: str | None = None  # Of the files that were checked. None for a pipe.
 
     @property
     def ok(self) -> bool:

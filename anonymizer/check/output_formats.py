@@ -105,6 +105,7 @@ class _Json(_Streamed):
             "accepted_by_baseline": verdict.accepted,
             "lines_allowed_inline": verdict.allowed_lines,
             "boilerplate": verdict.boilerplate,
+            "release_digest": verdict.release_digest,
             "notice": BLIND_SPOTS,
         }
         errors = [{"path": path, "reason": reason} for path, reason in verdict.errors]

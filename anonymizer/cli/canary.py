@@ -58,6 +58,7 @@ def canary(
     **flags: Any,
 ) -> None:
     """Estimate how much is missed in your own data, without labels. Changes no file."""
+    from anonymizer.audit.release import input_stamp
     from anonymizer.measure.canary import run_canary
     from anonymizer.measure.min_recall import parse_minimums, shortfalls
 
@@ -71,7 +72,7 @@ def canary(
         raise typer.Exit(2)
     failures = shortfalls(minimums, result.overall, result.by_label)
     if as_json:
-        _print_json(result, seed, show_misses)
+        _print_json(result, seed, show_misses, input_stamp(paths, pipeline.policy))
     else:
         _print_text(result, show_misses)
     status = figures.gate_status(failures)
@@ -82,13 +83,14 @@ def _in_order(result: "CanaryResult") -> list[tuple[str, "Share"]]:
     return sorted(result.by_label.items(), key=lambda entry: (-entry[1].trials, entry[0]))
 
 
-def _print_json(result: "CanaryResult", seed: int, show_misses: bool) -> None:
+def _print_json(result: "CanaryResult", seed: int, show_misses: bool, stamp: str | None) -> None:
     def described(share: "Share") -> dict[str, Any]:
         return {"planted": share.trials, "missed": share.trials - share.hits, "caught": share.estimate()}
 
     report = {
         "format_version": figures.FORMAT_VERSION,
         "seed": seed,
+        "input_stamp": stamp,
         "complete": result.summary.ok,
         "passages": {"used": result.passages, "available": result.available},
         "overall": described(result.overall),

@@ -122,6 +122,8 @@ def check(
         # A library's own exit status must not pass for a verdict.
         raise AnonymizerError("a library ended the scan early; please report the command") from None
     sys.stdout.flush()
+    if manifest and verdict.release_digest:
+        say(f"SHA-256 of the release: {verdict.release_digest}")
     _summarize(verdict, update_baseline)
     raise typer.Exit(verdict.status)
 

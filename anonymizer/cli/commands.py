@@ -16,6 +16,7 @@ GROUPS = {
     "Inspect": {
         "detect": "Print one JSON line for each identifier found, and change nothing.",
         "check": "Gate a release: exit 0 if nothing is found, 1 on findings, 2 if anything went unscanned.",
+        "audit": "Add the results of check, canary and risk to a run's report, or look up a file that it numbers.",
         "find": "List where a person is in a release. Reads names, addresses or ids from standard input, one a line.",
     },
     "Measure": {

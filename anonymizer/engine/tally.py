@@ -1,5 +1,6 @@
 """For each column of each table: how it was judged, why, and how many of its cells really changed."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -24,6 +25,7 @@ class ColumnSummary:
     cells: int = 0  # Those that are not empty.
     changed: int = 0
     exceptions: int = 0
+    actions: dict[str, int] = field(default_factory=dict)  # Replacements, by the action that was taken.
 
 
 class Tally:
@@ -51,6 +53,8 @@ class Tally:
                 column.cells += 1
                 if result.edits and result.output != segment.text:
                     column.changed += 1
+                    for edit in result.edits:
+                        column.actions[edit.action] = column.actions.get(edit.action, 0) + 1
                     is_kept = segment.coded or column.holds in _KEPT
                     column.exceptions += is_kept and not segment.action and not segment.stands_for
 
@@ -96,5 +100,6 @@ def add_tables(
                 total.cells += column.cells
                 total.changed += column.changed
                 total.exceptions += column.exceptions
+                total.actions = dict(Counter(total.actions) + Counter(column.actions))
             elif len(table.columns) < _MOST_COLUMNS:
                 table.columns.append(replace(column))

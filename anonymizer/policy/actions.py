@@ -24,11 +24,11 @@ ACTIONS = {
         Action("hash", "hash", True, True, "vault", "tag", "replaced by a keyed code"),
         Action("encrypt", "encrypt", True, True, "key", "opaque", "encrypted"),
         Action("keep", "tag", False, False, False, "text", "left in the text"),
-        Action("last4", "last_four", False, True, False, "text", "last4"),
+        Action("last4", "last_four", False, True, False, "text", "cut to the last four digits"),
         Action("year", "cut_date", False, False, False, "date", "cut to the year"),
         Action("month", "cut_date", False, True, False, "date", "cut to the month"),
-        Action("age_band", "age_band", False, False, False, "text", "age_band"),
-        Action("zip3", "zip3", False, False, False, "text", "zip3"),
+        Action("age_band", "age_band", False, False, False, "text", "widened to a band"),
+        Action("zip3", "zip3", False, False, False, "text", "cut to three digits"),
         Action("fake", "fake", True, True, "vault", "text", "replaced by a fake from Faker"),
     )
 }

@@ -78,6 +78,7 @@ class Calendar:
         self._by_day: dict[int, date] = {}
         self._read = read
         self.guesses = 0
+        self.hid_old_age = False  # Whether that is why the last date was not given.
 
     def study(self, mentions: list[tuple[str, str]]) -> None:
         for label, value in mentions:
@@ -115,6 +116,7 @@ class Calendar:
             # An old relative's age says nothing of a birth that is clearly recent.
             may_be_old = lacks_century or self._this_year - year > OLDEST_AGE_SHOWN - _YEARS_AHEAD
             if self._this_year - year > OLDEST_AGE_SHOWN or (is_birth and self._has_old_age and may_be_old):
+                self.hid_old_age = True
                 return None
             self._year = self._year if is_birth else year
         elif (month, day) == (2, 29):

@@ -41,9 +41,8 @@ NO_SUBJECT = Notice(
     'scope = "subject" met documents without a subject, and gave each its own fakes; check --subject-field'
 )
 CLASH = Notice("names tagged because their fake clashed with another person in the document", counted=True)
-UNREAD_DATE = Notice(
-    "dates tagged because they could not be read, or could show an age over 89", counted=True
-)
+UNREAD_DATE = Notice("dates tagged because they could not be read", counted=True)
+OLD_DATE = Notice("dates tagged because they could show an age over 89", counted=True)
 GUESSED_ORDER = Notice(
     "dates in fields whose day-month order came from the locale (date_order in the policy sets it)",
     counted=True,
@@ -88,6 +87,7 @@ class _Context:
         self.locales = Locales() if policy.locale == AUTO else None
         self.shifts_unowned = policy.dates_without_subject == "shift"
         self.counts_unowned = replacer.people is not None or not self.shifts_unowned
+        self.names_subjects = bool(policy.subject_fields or policy.subject_pattern)
 
     @cached_property
     def keyed(self) -> Keyed:
@@ -308,13 +308,14 @@ class Replacer:
 
 def _notices(context: _Context, action: str, label: str, *, tagged: bool) -> list[Notice]:
     notices = [GUESSED_ORDER] if context.calendar.guesses and action != "year" else []
-    context.calendar.guesses = 0
+    untold = OLD_DATE if context.calendar.hid_old_age else UNREAD_DATE
+    context.calendar.guesses, context.calendar.hid_old_age = 0, False
     if action == "surrogate" and label == "DATE_TIME" and not context.subject and context.counts_unowned:
         notices.append(NOBODYS)
         if not context.shifts_unowned:
             return notices
     if action == "surrogate" and tagged and label in ("PERSON", "DATE_TIME"):
-        notices.append(CLASH if label == "PERSON" else UNREAD_DATE)
+        notices.append(CLASH if label == "PERSON" else untold)
     elif action == "surrogate" and label == "DATE_TIME" and context.shares_shift:
-        notices.append(ONE_SHIFT_LEFT if context.counts_unowned else ONE_SHIFT)
+        notices.append(ONE_SHIFT_LEFT if context.counts_unowned or context.names_subjects else ONE_SHIFT)
     return notices
