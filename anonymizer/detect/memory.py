@@ -219,6 +219,8 @@ def _reads_as_name(text: Text, start: int, end: int, suspected: set[int] | None)
     word = text.text[start:end]
     if word.islower() or word.isupper() or word.lower() in text.language.months:
         return False
+    if text.language.capital_nouns:
+        return False
     if text.following(end, 2) == "'s" or not _SENTENCE_START.search(text.preceding(start, 8)):
         return True
     # At the start of a sentence the capital says nothing, but a past tense after it does: "Hope called".

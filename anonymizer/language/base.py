@@ -65,6 +65,7 @@ class Language:
     likely_fields: Mapping[str, str] = field(default_factory=dict)
     birth_fields: Cue = _NO_CUE
 
+    capital_nouns: bool = False  # If so, a capital is no sign of a name.
     titles: Words = _NO_WORDS
     false_titles: Words = _NO_WORDS  # As written. They abbreviate something else at the end of a sentence.
     qualifications: Words = _NO_WORDS  # As written.

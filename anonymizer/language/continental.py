@@ -13,6 +13,12 @@ HOUSE_NUMBER = (
     r"\d{1,4}+(?: ?[a-dA-D](?![\w'/]| [a-zà-ÿ])|[a-zA-Z])?(?:[/-]\d{1,3}+|/[A-Za-z]){0,2}(?!\w|[.,:]\d)"
 )
 _SURE = 0.9
+# Endings of international nonproprietary names (the WHO's stems), as these languages spell them.
+_DRUG_STEMS = (
+    "[uxi]mab|tinib|rubi[cz]in|m[iy][cz]in|[cz]ill?in|oxacin|[cz][iy][ck]lin|azol|april|opril|ipril|sart[aá]n|statin"
+    "|olol|dipin|azepam|oxetin|platin|taxel|tecan|[ck]ristin|blastin|relix|(?:xa|lte|dro|he|za)parin|xab[aá]n|gliptin|flozin|setr[oó]n"
+    "|[am]peron|peridol|(?:ti|z)apin|semid|profen|fenac|ovir|olimus|dronat|tript[aá]n"
+)
 _NAMES = "PERSON LOCATION ORGANIZATION ADDRESS"
 
 
@@ -27,7 +33,27 @@ def _is_wordy(text: Passage, found: Finding) -> bool:
     return found.score < _SURE and text.language.months.isdisjoint(said)
 
 
+def _is_no_date(text: Passage, found: Finding) -> bool:
+    """Letters that are no month make a number a code or a measure, unless they end an ordinal."""
+    value = text.lower[found.start : found.end]
+    has_month = not text.language.months.isdisjoint(re.findall(r"[^\W\d]+", value))
+    return not has_month and not re.search(r"\d[./-] ?\d\d?[./-]|\d{4}", value)
+
+
 _SHARED = (
+    Filter(
+        "drug-stem",
+        f"{_NAMES} USERNAME",
+        "«Daunorubicina», «Losartán», ‹Gasparini›",
+        value=Cue(rf"[^\W\d]{{2,}}(?:{_DRUG_STEMS})[aeo]?"),
+    ),
+    Filter(
+        "measure",
+        "DATE_TIME",
+        "«48h», «C7», «2x/Tag», ‹1er›, ‹3/4›",
+        _is_no_date,
+        Cue(r"(?!\d\d?(?:er|e|ste|de|ten?|o|a)\b)(?:\d[\d.,/ -]*+[^\W\d].*|[^\W\d]+\.?\d.*)"),
+    ),
     Filter(
         "dosed",
         _NAMES,

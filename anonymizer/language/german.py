@@ -23,6 +23,7 @@ _ANY, _NUMBER = r"(?:.+ )?", r" ?(?:nummer|nr|id)"
 GERMAN = Language(
     "de",
     locale="de_DE",
+    capital_nouns=True,
     filters=(
         *continental.filters(
             relative="montag|dienstag|mittwoch|donnerstag|freitag|samstag|sonnabend|sonntag|mo|di|mi|do|fr|sa|so|heute"
