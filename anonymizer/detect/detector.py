@@ -28,6 +28,7 @@ from anonymizer.detect.resolve import coverage, resolve, uncovered
 from anonymizer.detect.rules import GENERAL, NAMES, Family, fallback, rules_for
 from anonymizer.detect.rules.rule import Rule
 from anonymizer.detect.scan import CACHED_TEXTS, SHORT_TEXT, LanguageChooser, Scan
+from anonymizer.detect.speakers import find_speakers
 from anonymizer.detect.text import Recognizer, Text
 from anonymizer.language import ENGLISH, LANGUAGES, language_for
 from anonymizer.policy import Policy
@@ -241,6 +242,7 @@ class Detector:
         findings += (finding for finding in (*named, *others) if self._is_sure(finding, DEFAULT_THRESHOLD))
         if "SECRET" in only and not needs_language(policy, text):
             findings += (f for f in foreign_secrets(text) if self._is_sure(f, DEFAULT_THRESHOLD))
+        findings += (f for f in find_speakers(text, findings) if self._is_sure(f, DEFAULT_THRESHOLD))
         findings += self._left_over(text, findings)
         return _Proposal(self._wanted(text, findings), sorted(near_misses, key=lambda f: f.start))
 

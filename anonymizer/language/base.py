@@ -70,6 +70,7 @@ class Language:
     false_titles: Words = _NO_WORDS  # As written. They abbreviate something else at the end of a sentence.
     qualifications: Words = _NO_WORDS  # As written.
     particles: Words = _NO_WORDS
+    roles: Words = _NO_WORDS  # What a transcript calls a speaker whom it does not name.
     not_name_parts: Words = _NO_WORDS
     before_name: Cue = _NO_CUE  # As written: a field with its colon, or a salutation.
     after_subject: Cue = _NO_CUE  # Shows that the first word of a sentence is a name.

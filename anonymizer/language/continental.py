@@ -94,6 +94,10 @@ _SHARED = (
 )
 
 
+def roles(own: str) -> Words:
+    return words(f"admin agent assistant bot chatbot client guest support system user {own}")
+
+
 def street_name(particles: str) -> str:
     """What follows the kind of street, as in: de la Croix-Rousse."""
     part = (

@@ -61,6 +61,10 @@ DUTCH = Language(
     },
     birth_fields=Cue(r"\bgeboorte\w*"),
     common_words=words("de het een en van is niet voor zijn met ik op dat ook naar bij maar heeft wordt"),
+    roles=continental.roles(
+        """ik jij klant medewerker beller bezoeker gebruiker gast systeem helpdesk arts patiënt mama papa vraag
+        antwoord"""
+    ),
     titles=words(
         "dhr mw mevr mevrouw meneer mijnheer heer dr drs ir ing mr prof dokter zuster juf familie fam"
     ),

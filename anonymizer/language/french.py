@@ -71,6 +71,10 @@ FRENCH = Language(
     common_words=words(
         "le la les des est une dans pour avec sur pas qui été au et du il elle je vous nous vin"
     ),
+    roles=continental.roles(
+        """moi toi cliente conseiller conseillère opérateur appelant visiteur utilisateur invité système
+        médecin patient patiente maman papa question réponse"""
+    ),
     titles=words("monsieur madame mademoiselle mme mmes mlle mr dr docteur pr professeur maître"),
     particles=words("de du des le la d van el al ben"),
     not_name_parts=words("et née épouse ép veuve fils père"),

@@ -81,6 +81,10 @@ GERMAN = Language(
     },
     birth_fields=Cue(r"\b(?:geb|geboren|jahrgang)\b"),
     common_words=words("der die das und ist nicht mit ein eine auf für wurde von dem den im bei ich sie wir"),
+    roles=continental.roles(
+        """ich du kunde kundin anrufer anruferin berater beraterin gast besucher nutzer arzt patient patientin
+        mama papa frage antwort"""
+    ),
     titles=words(
         "herr herrn frau hr fr frl dr prof med dent dipl ing mag univ priv doz pd oa oä familie fam"
     ),

@@ -65,6 +65,10 @@ ITALIAN = Language(
     },
     birth_fields=Cue(r"\b(?:nascita|nat[oa] il)\b"),
     common_words=words("il di che non della sono è gli nel per una con del alla anche ha ho più"),
+    roles=continental.roles(
+        """io tu cliente operatore operatrice agente visitatore utente ospite sistema assistenza medico
+        paziente mamma papà domanda risposta"""
+    ),
     titles=words(
         "sig sigg signor signore signora signorina dott dottor dottore dottoressa dr ssa prof avv ing geom rag"
     ),

@@ -67,6 +67,10 @@ PORTUGUESE = Language(
     },
     birth_fields=Cue(r"\bnasc(?:imento)?\b"),
     common_words=words("o os as uma não com foi em ao do da que para é por mais mas está são"),
+    roles=continental.roles(
+        """eu você cliente atendente agente operador operadora visitante usuário utilizador convidado sistema
+        suporte médico paciente mãe pai pergunta resposta"""
+    ),
     titles=words("sr sra srta senhor senhora dona dom dr dra doutor doutora prof profa eng enf exmo exma"),
     particles=words("de da do das dos"),
     not_name_parts=words("e filho filha neto júnior jr sobrinho"),

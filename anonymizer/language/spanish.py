@@ -68,6 +68,10 @@ SPANISH = Language(
     },
     birth_fields=Cue(r"\b(?:f|fec)? ?nac\b"),
     common_words=words("el los las del una por para que con está fue se su y es en lo al como pero"),
+    roles=continental.roles(
+        """yo tú cliente agente operador operadora asesor asesora visitante usuario invitado sistema soporte
+        médico paciente mamá papá pregunta respuesta"""
+    ),
     titles=words("sr sra srta señor señora señorita don doña dña dr dra doctor doctora lic ing prof"),
     particles=words("de del la las los san"),
     not_name_parts=words("y e hijo"),

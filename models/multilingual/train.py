@@ -21,7 +21,7 @@ from models.ner.prune import SAMPLE_PIECES, pruned
 from models.ner.templates import LABELS
 from models.ner.train import loss_printer
 
-THRESHOLD = 0.25
+THRESHOLD, PLAIN_ODDS = 0.25, 4
 FRONT_HEADS, FRONT_INNER = 8, 640
 
 
@@ -69,6 +69,7 @@ def main() -> None:
         "language": "",  # The text's own language judges its findings.
         "labels": LABELS,
         "threshold": THRESHOLD,
+        "plain_odds": PLAIN_ODDS,
     }
     export(
         network,

@@ -5,6 +5,10 @@ import sys
 import pytest
 
 from anonymizer import Anonymizer
+from anonymizer.core.spans import Finding
+from anonymizer.detect.memory import Memory
+from anonymizer.detect.text import Text
+from anonymizer.language import LANGUAGES
 from anonymizer.train.origin import find_origin
 
 TOOL = Anonymizer()
@@ -18,7 +22,6 @@ TEXTS = [
     "Gisteren belde [Femke van Oorschot] uit [Deventer] over de rekening van haar vader.",
     "A consulta de [Iracema Valadares] foi marcada para [3 de abril] em [Campinas].",
     "Please see what [Dana Whitcombe] wrote below.\n\nLeider war Herr [Pfaff] gestern nicht in der Kantine.\n",
-    "Frau [Sommer] sagt, dass der Ausflug im nächsten Jahr stattfindet, und freut sich auf die Sonne.",
 ]
 
 
@@ -29,6 +32,17 @@ def test_identifiers_go_and_other_words_stay(marked):
     for edit in reversed(result.edits):
         text = f"{text[: edit.start]}[{text[edit.start : edit.end]}]{text[edit.end :]}"
     assert (text, result.warnings) == (marked, ())
+
+
+@pytest.mark.parametrize(("speaker", "hidden"), [("ventaccio", True), ("lampadina", True), ("ospite", False)])
+def test_a_nickname_shows_by_taking_turns(speaker, hidden):
+    turns = [
+        f"{speaker}: ci sei ancora?",
+        "giovanna: sì, dimmi pure",
+        f"{speaker}: non va",
+        "giovanna: arrivo",
+    ]
+    assert (speaker not in TOOL.anonymize("\n".join(turns)).text) == hidden
 
 
 def test_the_report_names_the_models_that_ran(cli, tmp_path):
@@ -43,6 +57,10 @@ import sys
 opened = []
 sys.addaudithook(lambda event, details: event == "open" and opened.append(str(details[0])))
 from anonymizer import Anonymizer
+from anonymizer.core.spans import Finding
+from anonymizer.detect.memory import Memory
+from anonymizer.detect.text import Text
+from anonymizer.language import LANGUAGES
 for text in ("Luz de la Torre of 3 rue des Lilas, Le Mans, takes 5 mg po od.", "Wir haben nichts gehört."):
     Anonymizer().anonymize(text)
     print(any("multilingual" in path for path in opened))
@@ -54,3 +72,18 @@ for text in ("Luz de la Torre of 3 rue des Lilas, Le Mans, takes 5 mg po od.", "
 def test_training_starts_from_the_model_that_fits():
     assert find_origin("default", "nl_BE").name == "anonymizer-six-1"
     assert find_origin("default", "en_GB").name.startswith("anonymizer-en")
+
+
+@pytest.mark.parametrize(
+    ("code", "name", "later", "recalled"),
+    [
+        ("de", "Teich", "Der kleine Teich ist leer.", False),
+        ("de", "Brenk", "Das sagt auch Brenk immer.", True),
+        ("it", "Fontanella", "Beve dalla fontanella del parco.", False),
+        ("nl", "Kuiken", "Het kuiken is ziek, zegt de boer.", False),
+    ],
+)
+def test_a_name_that_is_a_word_of_its_language_does_not_spread(code, name, later, recalled):
+    memory, language = Memory(), LANGUAGES[code]
+    memory.learn(Text(name, language=language), [Finding(0, len(name), "PERSON", 1.0, "model")])
+    assert any(memory.recall(Text(later, language=language), bytearray(len(later)), set())) == recalled

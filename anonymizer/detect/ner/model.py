@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.spans import Finding
-from anonymizer.detect.ner.features import GAP, NEW_LINE, WINDOW, Encoded, Featurizer, Ints
+from anonymizer.detect.ner.features import GAP, NEW_LINE, RESIDUAL, WINDOW, Encoded, Featurizer, Ints
 from anonymizer.detect.ner.first_reader import FirstReader, Mask, abridged, doubtful_words, with_context
 
 Floats = NDArray[np.float32]
@@ -24,6 +24,7 @@ NEAR_MISS = 0.04
 ADJOINING = 0.3
 # A doubtful proper name gets these odds in its favour: such words leak the most, and few of them are harmless.
 PROPER_ODDS = 4
+_NO_KIND = 1
 _REACH = np.ones(2 * NEIGHBOURS + 1)
 
 
@@ -39,6 +40,8 @@ class NerModel:
             self.language: str = description["language"]
             self.labels: list[str] = description["labels"]
             self.threshold: float = description["threshold"]
+            # The odds against a word that the six-language lexicon likens to no kind of name.
+            self._plain_odds: float = description.get("plain_odds", 1)
             self._featurizer = Featurizer(folder)
             self._front, self._back = open_session(folder / "front.onnx"), open_session(folder / "back.onnx")
             # Format 1 has no column for clinical terms.
@@ -57,6 +60,8 @@ class NerModel:
             return []
         probabilities = self._word_chances(encoded, threshold)
         probabilities[encoded.proper_names(), 0] /= PROPER_ODDS
+        if self._plain_odds != 1:
+            probabilities[encoded.rows[encoded.first_piece, RESIDUAL] == _NO_KIND, 0] *= self._plain_odds
         probabilities /= probabilities.sum(axis=1, keepdims=True)
         return self._decode(encoded, probabilities, threshold) + self._near_misses(
             encoded, probabilities, threshold
