@@ -41,6 +41,7 @@ _KEYS_OF_VERSION_1 = frozenset(
     forbid_derived_values operators locale scheme scope whole_weeks date_order reference_year vault noise format
     only_fields subject_field subject_pattern on_error fields line_buffered action label""".split()
 )
+_FIRST_BUNDLED_MODEL = "anonymizer-en-1"
 _START_AGAIN = "or start again with --overwrite"
 
 
@@ -115,7 +116,7 @@ def _is_of_version_1(settings: object, key: str) -> bool:
     return not isinstance(settings, Policy | LabelRule | FieldRule) or key in _KEYS_OF_VERSION_1
 
 
-def _settings(pipeline: Pipeline) -> str:
+def _settings(pipeline: Pipeline, model_names: list[str]) -> str:
     policy = pipeline.policy
     settings = {
         k: v for k, v in _recorded(policy).items() if k not in _NO_BEARING_ON_A_FILE + _FOR_THE_REPORT
@@ -126,7 +127,7 @@ def _settings(pipeline: Pipeline) -> str:
     settings["files"] = policy.files
     settings["vault"] = policy.vault and os.path.realpath(policy.vault)
     return json.dumps(
-        [__version__, [model.name for model in pipeline.detector.models], pipeline.holds_code, settings],
+        [__version__, model_names, pipeline.holds_code, settings],
         default=lambda value: _content(value) if isinstance(value, Path) else str(value),
     )
 
@@ -140,8 +141,9 @@ class Journal:
         self._header = {
             "anonymizer_resume": FORMAT_VERSION,
             "key": self.digest("" if pipeline.key.throwaway else pipeline.key.secret.hex()),
-            "policy": self.digest(_settings(pipeline)),
+            "policy": self.digest(_settings(pipeline, [model.name for model in pipeline.detector.models])),
         }
+        self.warnings: list[str] = []
         self._earlier: dict[str, tuple[Done, int, int]] = {}
         self._lock = threading.Lock()
         self._is_torn = False
@@ -215,7 +217,8 @@ class Journal:
                 pieces += 1
                 continue
             if line[:1] == b"K":
-                self._pipeline.link_key, has_link_key = Key(content, throwaway=True), True
+                self._pipeline.link_by(Key(content, throwaway=True))
+                has_link_key = True
             else:
                 done = Done(*json.loads(content))
                 self._earlier[done.name] = done, start, pieces
@@ -240,11 +243,18 @@ class Journal:
                 "--resume: the earlier run had a different key, or had none and ran as another user; "
                 f"give the same key, {_START_AGAIN}"
             )
-        if header.get("policy") != self._header["policy"]:
+        if header.get("policy") == self._header["policy"]:
+            return
+        models = zip(self._pipeline.policy.models, self._pipeline.detector.models, strict=False)
+        earlier = [_FIRST_BUNDLED_MODEL if name == "default" else model.name for name, model in models]
+        if header.get("policy") != self.digest(_settings(self._pipeline, earlier)):
             raise AnonymizerError(
                 "--resume: the earlier run had a different policy, list, model or release; "
                 f"give the same options, {_START_AGAIN}"
             )
+        self.warnings.append(
+            "the files that are kept were made with an older bundled model; --overwrite redoes them"
+        )
 
     def find(self, name: str) -> Done | None:
         return self._earlier[name][0] if name in self._earlier else None

@@ -144,8 +144,9 @@ def _rewrite(
         if stored and (folder or resume):
             from anonymizer.batch.journal import open_journal
 
-            if journal := open_journal(pipeline, stored, resume=resume):
+            if journal := open_journal(names.pipeline, stored, resume=resume):
                 stack.enter_context(journal)
+                summary.warnings += journal.warnings
         if watch:
             watch(progress)
         try:

@@ -77,6 +77,11 @@ class Pipeline:
         pipeline.people, pipeline.detector = people, self.detector.matching(people.subject)
         return pipeline
 
+    def link_by(self, key: Key) -> None:
+        """Go on with the throwaway key of an interrupted run."""
+        self.link_key = key
+        vars(self).pop("replacer", None)
+
     def subject(self, given: str | None) -> str | None:
         """The id that stands for the person who has this one."""
         return self.people.subject(given) if self.people and given else given

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from anonymizer.batch import journal
+from anonymizer.detect.models import load_model
 from anonymizer.engine.file_job import FileJob
 from anonymizer.engine.output import DigestingSink
 from anonymizer.engine.sources import UNFINISHED
@@ -214,3 +215,23 @@ def test_an_empty_folder_is_stale_unless_a_failed_file_left_it(cli, notes):
     Path("out/earlier").mkdir(parents=True)
     result = cli(*RUN, "--overwrite")
     assert [line for line in result.stderr.splitlines() if line.startswith("stale")] == ["stale: earlier"]
+
+
+@pytest.mark.parametrize("flags", [(), ("--by-subject",)])
+def test_fhir_stays_linked_across_an_interruption_without_a_key(cli, interrupted, flags):
+    Path("in").mkdir()
+    for name in "ab":
+        Path(f"in/{name}.json").write_text('{"resourceType": "Patient", "id": "p17"}')
+    interrupted(4 if flags else 2, *RUN, *flags)
+    assert "(1 kept" in cli(*RUN, *flags, "--resume").stderr
+    assert Path("out/a.json").read_text() == Path("out/b.json").read_text() != Path("in/a.json").read_text()
+
+
+def test_a_run_of_the_first_bundled_model_resumes_with_a_warning(cli, notes, interrupted, monkeypatch):
+    notes()
+    with monkeypatch.context() as patch:
+        patch.setattr(load_model("default"), "name", "anonymizer-en-1")
+        interrupted(3, "run", "in", "-o", "out", "--jobs", "1")
+    monkeypatch.setattr(load_model("default"), "name", "later")
+    result = cli("run", "in", "-o", "out", "--jobs", "1", "--resume")
+    assert result.status == 0 and "(2 kept" in result.stderr and "older bundled model" in result.stderr
