@@ -30,7 +30,7 @@ from anonymizer.detect.rules.rule import Rule
 from anonymizer.detect.scan import CACHED_TEXTS, SHORT_TEXT, LanguageChooser, Scan
 from anonymizer.detect.speakers import find_speakers
 from anonymizer.detect.text import Recognizer, Text
-from anonymizer.language import ENGLISH, LANGUAGES, language_for
+from anonymizer.language import language_for, read_by
 from anonymizer.policy import Policy
 from anonymizer.policy.settings import check_choice
 
@@ -214,7 +214,7 @@ class Detector:
     def _propose(self, scan: Scan) -> _Proposal:
         text, policy, only = scan.text, self._policy, self._policy.only_labels
         stretches = scan.stretches or (Stretch(0, len(text.text), "en"),)
-        readings = {code: text.read_as(LANGUAGES.get(code, ENGLISH)) for _, _, code in stretches}
+        readings = {code: text.read_as(read_by(code)) for _, _, code in stretches}
         findings = [
             f
             for f in [

@@ -10,7 +10,7 @@ from anonymizer.detect.hints import tidy_field_name
 from anonymizer.detect.normalize import View
 from anonymizer.detect.resolve import coverage
 from anonymizer.detect.text import Text
-from anonymizer.language import ENGLISH, LANGUAGES
+from anonymizer.language import read_by
 
 # Short texts are read with their column's name, and repeat often enough to be cached.
 SHORT_TEXT, CACHED_TEXTS = 200, 20_000
@@ -34,7 +34,7 @@ class Scan:
     def read_in(self, stretches: tuple[Stretch, ...]) -> None:
         if len(stretches) > 1 or stretches[0].language != "en":
             self.stretches = stretches
-            self.text = self.text.read_as(LANGUAGES.get(language.commonest(stretches), ENGLISH))
+            self.text = self.text.read_as(read_by(language.commonest(stretches)))
 
     def placed_stretches(self) -> tuple[Stretch, ...]:
         length = len(self.segment.text)

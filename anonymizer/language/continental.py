@@ -7,6 +7,7 @@ from anonymizer.core.spans import Finding
 from anonymizer.language.base import Filter, Passage
 from anonymizer.language.calendars import CALENDARS
 from anonymizer.language.cues import Cue, Words, one_of, words
+from anonymizer.language.evidence import markers
 
 NAME = r"[A-ZÀ-ÖØ-Þ][^\W\d_]{1,30}+"
 HOUSE_NUMBER = (
@@ -40,7 +41,16 @@ def _is_no_date(text: Passage, found: Finding) -> bool:
     return not has_month and not re.search(r"\d[./-] ?\d\d?[./-]|\d{4}", value)
 
 
+def _is_common_word(text: Passage, found: Finding) -> object:
+    """The model is uncased. A writer who uses capitals would have given an organization one."""
+    near = text.text[max(0, found.start - 60) : found.end + 60]
+    return text.text[found.start : found.end] in markers() and re.search(r"[a-z,] [A-Z][a-z]", near)
+
+
 _SHARED = (
+    Filter(
+        "common-word", "ORGANIZATION", "con Rita, «nato» a Bari, alla ‹Nato› e alla ‹coop›", _is_common_word
+    ),
     Filter(
         "drug-stem",
         f"{_NAMES} USERNAME",

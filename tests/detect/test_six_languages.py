@@ -45,6 +45,12 @@ def test_a_nickname_shows_by_taking_turns(speaker, hidden):
     assert (speaker not in TOOL.anonymize("\n".join(turns)).text) == hidden
 
 
+def test_a_title_stays_in_a_language_without_a_module():
+    assert TOOL.anonymize("Pani Halina Sroka nie odebrała jeszcze przesyłki.").text.startswith(
+        "Pani [PERSON_1] nie"
+    )
+
+
 def test_the_report_names_the_models_that_ran(cli, tmp_path):
     cli("run", "--report", "audit.json", stdin=TEXTS[1])
     assert json.loads((tmp_path / "audit.json").read_text())["models"] == ["anonymizer-six-1"]
