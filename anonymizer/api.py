@@ -205,6 +205,8 @@ class Anonymizer:
 
     def record_job(self, fields: Sequence[str] = ()) -> FileJob:
         """For the integrations, whose records come from no file. Its type is not public."""
+        if self.policy.quasi:
+            raise AnonymizerError("quasi needs the whole table at once; save it as a file, and use `run`")
         job = FileJob(self._loose.rewrite, [], NameScanner(self._loose), Source(STDIN, ()))
         job.fields = FieldSelection(_strings(fields) or self.policy.only_fields)
         job.outcome.warnings += self.warnings
@@ -301,16 +303,16 @@ class Anonymizer:
 
         if update_baseline and baseline is None:
             raise AnonymizerError("--update-baseline needs a file to write; add --baseline FILE")
-        has_thresholds = any(option is not None for option in (quasi or None, min_k, sensitive, min_l))
+        limits = load_policy(
+            self.policy, quasi=_strings(quasi), min_k=min_k, sensitive=sensitive, min_l=min_l
+        )
         # The key may be a check-only one, which is for the manifest and the baseline alone.
         pipeline, key = copy.copy(self._pipeline), self._pipeline.key if self.key_id else None
         pipeline.key = pipeline.link_key = Key.generate(throwaway=True)
         return Gate(
             pipeline,
             reporter,
-            thresholds=Thresholds(tuple(filter(str.strip, _strings(quasi))), min_k, sensitive, min_l)
-            if has_thresholds
-            else None,
+            thresholds=Thresholds.of(limits),
             manifest=Manifest(Path(manifest), key) if manifest else None,
             baseline=Baseline(Path(baseline), key, update=update_baseline) if baseline else None,
             show_values=show_values,

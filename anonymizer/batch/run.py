@@ -31,6 +31,7 @@ from anonymizer.engine.pipeline import Pipeline
 from anonymizer.engine.pool import Workers
 from anonymizer.engine.renaming import Renamer
 from anonymizer.engine.sources import NOTHING_SELECTED, STDIN, Globs, Source, find_sources, subject_in_path
+from anonymizer.generalize.thresholds import Thresholds
 
 
 def rewrite_paths(
@@ -77,6 +78,19 @@ def _begin(pipeline: Pipeline, inputs: Sequence[Path]) -> tuple[Summary, Globs, 
     return summary, globs, progress
 
 
+@contextlib.contextmanager
+def _after_first_passes(
+    pipeline: Pipeline, inputs: Sequence[Path], output: Path | None, globs: Globs, summary: Summary
+) -> Iterator[NameScanner]:
+    sources = find_sources(inputs, globs)
+    with knowing_people(NameScanner(pipeline), sources, summary.warnings, rewriting=True) as names:
+        if pipeline.policy.rare or Thresholds.of(pipeline.policy):
+            from anonymizer.batch.generalizing import learn
+
+            learn(names, inputs, output, summary)
+        yield names
+
+
 def _try_out(pipeline: Pipeline, inputs: Sequence[Path], show_values: bool, watch: Watcher | None) -> Summary:
     """Does all the work, so that the counts are true, and throws the output away."""
     pipeline = copy.copy(pipeline)
@@ -89,9 +103,7 @@ def _try_out(pipeline: Pipeline, inputs: Sequence[Path], show_values: bool, watc
         for source in find_sources(inputs, globs)
     )
     with (
-        knowing_people(
-            NameScanner(pipeline), find_sources(inputs, globs), summary.warnings, rewriting=True
-        ) as names,
+        _after_first_passes(pipeline, inputs, None, globs, summary) as names,
         Report(pipeline, ()) as report,
         Workers(names.pipeline, pipeline.policy.jobs, Pipeline.rewrite) as workers,
     ):
@@ -132,11 +144,7 @@ def _rewrite(
         check_destinations(inputs, output, reports, (), overwrite or resume)
         report = stack.enter_context(Report(pipeline, reports, inputs))
         knowing = stack.enter_context(contextlib.ExitStack())
-        names = knowing.enter_context(
-            knowing_people(
-                NameScanner(pipeline), find_sources(inputs, globs), summary.warnings, rewriting=True
-            )
-        )
+        names = knowing.enter_context(_after_first_passes(pipeline, inputs, output, globs, summary))
         vault = stack.enter_context(open_vault(names))
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
@@ -206,6 +214,8 @@ def _check_options(
         raise AnonymizerError("--resume keeps what is done and --overwrite redoes it; drop one of them")
     if stored is None or not inputs or any(path == STDIN or is_stream(path) for path in inputs):
         raise AnonymizerError("--resume cannot follow a pipe; name the input, and a file or folder with -o")
+    if pipeline.policy.quasi or pipeline.policy.rare:
+        raise AnonymizerError("under --quasi and --rare a file depends on all the others; drop --resume")
     check_resumable(pipeline)
 
 

@@ -1,51 +1,23 @@
-"""k-anonymity and l-diversity, table by table. Cell values are kept only as digests, and only in memory."""
+"""k-anonymity, l-diversity and t-closeness, table by table. What is kept of the cells is kept only in memory."""
 
 import hashlib
 import json
 import re
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from anonymizer.check.closeness import Closeness
 from anonymizer.check.issues import Issue
-from anonymizer.core.documents import Handled, Segment
-from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.documents import Document, Handled, Segment
 from anonymizer.engine.observers import Observer, Place
+from anonymizer.generalize.thresholds import RowReader, Thresholds, person_of, rows_in, tidy
+
+__all__ = ["AnonymityCheck", "Thresholds"]
 
 _MOST_PATHS = 5
 _SHEET = re.compile(r"sheet \d+(?=!)")
-
-
-@dataclass(frozen=True, repr=False)
-class Thresholds:
-    quasi: tuple[str, ...]
-    min_k: int | None = None
-    sensitive: str | None = None
-    min_l: int | None = None
-
-    def __post_init__(self) -> None:
-        if not self.quasi:
-            raise AnonymizerError(
-                "--min-k and --min-l need the columns that an outsider could know; add --quasi"
-            )
-        if (self.sensitive is None) != (self.min_l is None):
-            raise AnonymizerError("--sensitive and --min-l go together; give both, or neither")
-        if self.min_k is None and self.min_l is None:
-            raise AnonymizerError("--quasi needs a threshold; add --min-k, such as --min-k 5")
-        if any(limit is not None and limit < 2 for limit in (self.min_k, self.min_l)):
-            raise AnonymizerError("every table meets a --min-k or --min-l below 2; give 2 or more")
-        if self.sensitive is not None and _tidy(self.sensitive) in map(_tidy, self.quasi):
-            raise AnonymizerError("the --sensitive column is also in --quasi; take it out there")
-
-
-def _tidy(name: str) -> str:
-    return name.strip().casefold().removeprefix("[].")
-
-
-def _is_key(segment: Segment) -> bool:
-    """A JSON key is a segment too, with the same path as its value."""
-    return segment.hint is None and not segment.prose and f".{segment.field}".endswith(f".{segment.text}")
 
 
 def _digest(value: object) -> bytes:
@@ -59,15 +31,20 @@ class _Group:
     line: int
     rows: "array[int]" = field(default_factory=lambda: array("L"))
     values: tuple[bytes, ...] = ()
+    people: tuple[bytes, ...] = ()
+    strangers: int = 0  # Rows without a subject, each of which counts as a person.
 
 
-@dataclass
+@dataclass(repr=False)
 class _GroupedRows:
     path: str
     member: str | None
     sheet: str
     groups: dict[bytes, _Group] = field(default_factory=dict)
     columns: set[str] = field(default_factory=set)
+    secrets: Counter[str] = field(default_factory=Counter)
+    secrets_by_group: dict[bytes, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    has_tagged_subjects: bool = False
 
 
 class AnonymityCheck(Observer):
@@ -75,11 +52,8 @@ class AnonymityCheck(Observer):
 
     def __init__(self, thresholds: Thresholds) -> None:
         self._thresholds = thresholds
-        self._quasi = list(dict.fromkeys(map(_tidy, thresholds.quasi)))
-        self._sensitive = _tidy(thresholds.sensitive or "")
-        self._given = {
-            _tidy(name): name.strip() for name in (*thresholds.quasi, thresholds.sensitive) if name
-        }
+        self._quasi, self._given = thresholds.columns, thresholds.given
+        self._sensitive, self._reader = tidy(thresholds.sensitive or ""), RowReader(self._given)
         self._found: set[str] = set()
         self._open: list[_GroupedRows] = []
         self._last_row = 0, 0
@@ -102,34 +76,33 @@ class AnonymityCheck(Observer):
     def observe(self, place: Place, handled: Handled) -> None:
         if not place.format.has_fields and not place.format.in_place:
             self._documents[place.shown] = None
-        rows: dict[int, list[Segment]] = defaultdict(list)
-        for segment in handled.document.segments if place.format.has_fields else ():
-            if segment.record and segment.field is not None:
-                rows[segment.record].append(segment)
-        for number, segments in rows.items():
+        for number, segments in rows_in(handled.document).items() if place.format.has_fields else ():
             # Row numbers start again in each sheet.
             if not self._open or place.member_number != self._last_row[0] or number <= self._last_row[1]:
                 sheet = _SHEET.match(segments[0].field or "")
                 member = "!".join(place.members) or None
                 self._open.append(_GroupedRows(place.shown, member, f" in {sheet[0]}" if sheet else ""))
             self._last_row = place.member_number, number
-            self._add_row(self._open[-1], number, segments)
+            self._add_row(self._open[-1], number, segments, handled.document)
 
-    def _add_row(self, table: _GroupedRows, number: int, segments: list[Segment]) -> None:
-        if not any(segment.text.strip() for segment in segments):
-            return
-        cells: dict[str, list[str]] = defaultdict(list)
-        for segment in segments:
-            names = {_tidy(segment.field or ""), _tidy(segment.hint or "")} & self._given.keys()
-            table.columns |= names
-            for name in names if segment.text.strip() and not _is_key(segment) else ():
-                cells[name].append(segment.text.strip())
+    def _add_row(self, table: _GroupedRows, number: int, segments: list[Segment], document: Document) -> None:
+        found, limits = self._reader.cells(segments), self._thresholds
+        table.columns.update(found)
+        cells = {name: [cell.text.strip() for cell in found.get(name, ())] for name in self._given}
         key = _digest([cells[name] for name in self._quasi])
         group = table.groups.get(key) or table.groups.setdefault(key, _Group(segments[0].line))
         group.rows.append(number)
-        if cells[self._sensitive] and len(group.values) < (self._thresholds.min_l or 0):
-            value = _digest([cell.casefold() for cell in cells[self._sensitive]])
-            group.values += () if value in group.values else (value,)
+        if (person := person_of(document)) is None:
+            group.strangers += 1
+            table.has_tagged_subjects |= bool(document.subject)
+        elif len(group.people) < (limits.min_k or 0):
+            group.people = tuple({*group.people, _digest(person)})
+        if secret := "\0".join(cells.get(self._sensitive, ())).casefold():
+            if len(group.values) < (limits.min_l or 0):
+                group.values = tuple({*group.values, _digest(secret)})
+            if limits.max_t is not None:
+                table.secrets[secret] += 1
+                table.secrets_by_group[key][secret] += 1
 
     def end_file(self, *, complete: bool) -> Iterator[Issue]:
         """The groups at risk. Those of a file that was read only in part would mean nothing."""
@@ -146,22 +119,33 @@ class AnonymityCheck(Observer):
                 self._warnings.append(
                     f"{table.path}: a table lacks {lacking} of the columns, and was measured on the rest"
                 )
-            for group in table.groups.values() if complete else ():
-                yield from self._breaches(table, group)
+            if table.has_tagged_subjects:
+                self._warnings.append(
+                    f"{table.path}: its subjects are tags, so rows were counted, not people"
+                )
+            if complete:
+                yield from self._breaches(table)
 
-    def _breaches(self, table: _GroupedRows, group: _Group) -> Iterator[Issue]:
-        min_l = self._thresholds.min_l if self._sensitive in table.columns else None
-        for label, letter, reached, least in (
-            ("K_ANONYMITY", "k", len(group.rows), self._thresholds.min_k),
-            ("L_DIVERSITY", "l", len(group.values), min_l),
-        ):
-            if least and reached < least:
+    def _breaches(self, table: _GroupedRows) -> Iterator[Issue]:
+        min_k, max_t = self._thresholds.min_k or 0, self._thresholds.max_t or 0
+        min_l = (self._thresholds.min_l or 0) if self._sensitive in table.columns else 0
+        closeness = Closeness(table.secrets)
+        for key, group in table.groups.items():
+            breaches = []
+            if (k := group.strangers + len(group.people)) < min_k:
+                unit = ", counting people" if k < len(group.rows) else ""
+                breaches.append(("K_ANONYMITY", "min-k", f"k is {k}, below {min_k}{unit}"))
+            if len(group.values) < min_l:
+                breaches.append(("L_DIVERSITY", "min-l", f"l is {len(group.values)}, below {min_l}"))
+            if (own := table.secrets_by_group.get(key)) and round(t := closeness.distance(own), 9) > max_t:
+                breaches.append(("T_CLOSENESS", "max-t", f"t is {t:.3f}, above {max_t}"))
+            for label, rule, detail in breaches:
                 yield Issue(
                     table.path,
                     label,
-                    f"min-{letter}",
+                    rule,
                     group.line,
                     member=table.member,
-                    detail=f"{letter} is {reached}, below {least}{table.sheet}",
+                    detail=detail + table.sheet,
                     rows=tuple(group.rows),
                 )

@@ -19,6 +19,7 @@ _MOST_SARIF_RESULTS = 25_000  # GitHub rejects a run with more.
 _DESCRIPTIONS = {
     "MANIFEST": "The release differs from what the run wrote",
     "K_ANONYMITY": "Too few rows share these quasi-identifiers",
+    "T_CLOSENESS": "Rows that share quasi-identifiers differ too much from the table in a sensitive column",
     "L_DIVERSITY": "Rows that share quasi-identifiers have too few distinct sensitive values",
 }
 

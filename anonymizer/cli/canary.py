@@ -100,6 +100,8 @@ def _print_json(result: "CanaryResult", seed: int, show_misses: bool, stamp: str
             "share": result.damage.estimate(),
         },
         "labels": {label: described(share) for label, share in _in_order(result)},
+        "origins": {origin: described(share) for origin, share in sorted(result.by_origin.items())},
+        "origin_gap": result.origin_gap,
         "warnings": result.summary.warnings,
     }
     print(json.dumps(report | {"misses": result.misses} if show_misses else report, indent=2, default=asdict))
@@ -119,6 +121,17 @@ def _print_text(result: "CanaryResult", show_misses: bool) -> None:
     for label, share in [*_in_order(result), ("all", result.overall)]:
         rows.append([label, share.trials, share.trials - share.hits, figures.with_interval(share.estimate())])
     figures.print_table(rows)
+    if result.origin_gap is not None:
+        rows = [["origin of the name", "planted", "missed", "caught"]]
+        for origin, share in sorted(result.by_origin.items()):
+            rows.append(
+                [origin, share.trials, share.trials - share.hits, figures.with_interval(share.estimate())]
+            )
+        print()
+        figures.print_table(rows)
+        print(
+            f"gap between origins: {result.origin_gap:.3f}; where intervals overlap, raise --count to be sure"
+        )
     print(
         f"\ndamage: {result.damage.hits} of {result.damage.trials} harmless look-alikes, such as lab values and "
         f"drug names, lost a word: {figures.with_interval(result.damage.estimate())}\n\n{_CAVEAT}"

@@ -77,7 +77,7 @@ def check(
     ] = None,
     min_k: Annotated[
         int | None,
-        typer.Option(help="How many rows must share those values.", metavar="K", rich_help_panel=_TABLES),
+        typer.Option(help="How many people must share those values.", metavar="K", rich_help_panel=_TABLES),
     ] = None,
     sensitive: Annotated[
         str | None,
@@ -89,6 +89,14 @@ def check(
             help="How many distinct values of it such rows need.", metavar="L", rich_help_panel=_TABLES
         ),
     ] = None,
+    max_t: Annotated[
+        float | None,
+        typer.Option(
+            help="How far their values of it may lie from the table's, from 0 to 1.",
+            metavar="T",
+            rich_help_panel=_TABLES,
+        ),
+    ] = None,
     **flags: Any,
 ) -> None:
     """Gate a release: exit 0 if nothing is found, 1 on findings, 2 if anything went unscanned."""
@@ -96,7 +104,7 @@ def check(
     from anonymizer.check.output_formats import REPORTERS
     from anonymizer.cli.progress_bar import above_the_bar, progress_bar
 
-    anonymizer = shared.anonymizer_from(key_file, **flags)
+    anonymizer = shared.anonymizer_from(key_file, max_t=max_t, **flags)
     if paths:
         hint_at_waiting(paths)
     elif not anonymizer.policy.git and anonymizer.policy.git_diff is None:

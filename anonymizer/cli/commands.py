@@ -22,6 +22,7 @@ GROUPS = {
     "Measure": {
         "evaluate": "Measure recall, precision and damage on labelled documents.",
         "canary": "Estimate how much is missed in your own data, without labels. Changes no file.",
+        "risk": "Measure what still gives a person away: linkage to other text, and sentences that disclose.",
         "attack": "Measure how well a label, keywords and the words themselves can be recovered after protection.",
     },
     "Tune": {

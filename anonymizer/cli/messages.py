@@ -33,6 +33,13 @@ def show_notes(summary: "Summary") -> None:
         say(f"warning: {warning}")
     for event, count in summary.events.items():
         say(f"note: {event}: {count:,}")
+    if done := summary.generalization:
+        losses = ", ".join(f"{name} {loss:.3f}" for name, loss in done.loss_by_column.items())
+        say(
+            f"note: {plural(done.rows - done.dropped_rows, 'row')} in {plural(done.groups, 'group')}, counting "
+            f"{'people' if done.counts_people else 'each row as a person'}; {plural(done.dropped_rows, 'row')} dropped"
+        )
+        say(f"note: information lost (normalized certainty penalty): {done.loss:.3f} ({losses})")
     most = sorted(summary.dates_without_subject.items(), key=lambda item: -item[1])[:_MOST_FILES]
     for name, count in most:
         say(f"note: {plural(count, 'date')} without a subject in {printable(name)}")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from anonymizer.core.errors import AnonymizerError
 from anonymizer.policy import MODES, PRESETS, Policy, load_policy
 from anonymizer.policy.settings import check_choice
 
@@ -125,6 +126,26 @@ _PANELS = {
             "Pass on each line of text or JSON Lines at once, without the context of later lines.",
         ),
     },
+    "What still gives a person away": {
+        "quasi": _flag(
+            "--quasi COL,COL", list[str], "Generalize these columns, which an outsider could know."
+        ),
+        "min_k": _flag("--min-k K", int, "How many people must share their values."),
+        "sensitive": _flag("--sensitive COL", str, "The column that must not be given away."),
+        "min_l": _flag("--min-l L", int, "How many distinct values of it such people need."),
+        "hierarchies": _flag(
+            "--hierarchy COL=FILE", list[str], "A column's broader terms, as ARX's CSV. Repeatable."
+        ),
+        "one_level": _flag(
+            "--one-level COL,COL",
+            list[str],
+            "Use one level throughout these. Up to 1% of rows may be dropped.",
+        ),
+        "rare": _flag("--rare K", int, "Give words that fewer than K subjects use a broader term, or a tag."),
+        "word_list": _flag(
+            "--word-list FILE", Path, "The common words of --rare: read if the file exists, and else saved."
+        ),
+    },
     "The summary": {
         "dry_run": _flag(
             "--dry-run", bool, "Show how each column is judged and what would change. Write nothing."
@@ -147,7 +168,7 @@ _PANELS = {
         ),
     },
 }
-WRITING, FINDING, READING, SUMMING_UP, REPOSITORY, STREAMING = map(tuple, _PANELS.values())
+WRITING, FINDING, READING, GENERALIZING, SUMMING_UP, REPOSITORY, STREAMING = map(tuple, _PANELS.values())
 
 
 def policy_flags(*keys: str, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
@@ -175,6 +196,10 @@ def policy_from(policy: str | None = None, **flags: Any) -> Policy:
     """The policy with the flags laid over it."""
     from anonymizer.formats.registry import FORMATS
 
+    if pairs := [pair.partition("=") for pair in flags.get("hierarchies") or ()]:
+        if not all(column and path for column, _, path in pairs):
+            raise AnonymizerError("--hierarchy takes a column and a file, as in job=jobs.csv")
+        flags["hierarchies"] = {column: Path(path) for column, _, path in pairs}
     settings = load_policy(
         "default" if policy is None else policy,
         **{k: tuple(v) if isinstance(v, list) else v for k, v in flags.items()},

@@ -26,7 +26,9 @@ tail -f app.log | anonymizer run --line-buffered --policy logs
 """
 
 
-@shared.policy_flags(*shared.WRITING, *shared.FINDING, *shared.READING, *shared.SUMMING_UP)
+@shared.policy_flags(
+    *shared.WRITING, *shared.FINDING, *shared.READING, *shared.GENERALIZING, *shared.SUMMING_UP
+)
 def run(
     inputs: shared.Inputs = None,
     output: Annotated[

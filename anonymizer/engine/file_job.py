@@ -30,6 +30,7 @@ from anonymizer.formats.common.fields import UNUSED_RULE, FieldSelection
 from anonymizer.formats.common.members import Members
 from anonymizer.formats.layers.peeling import FILE_REMOVED, Layers, Peeled
 from anonymizer.formats.registry import FORMATS, choose_format
+from anonymizer.generalize.learnt import ROWS_DROPPED
 from anonymizer.replace.links import link_digest
 
 MAX_NESTED_FILES = 8
@@ -224,6 +225,8 @@ class FileJob:
         if isinstance(peeled := handled.document.origin, Peeled):
             handled.document.origin = None
             handled = peeled.wrap(handled)
+        if (plan := self._names.pipeline.learnt.table) and self._place.format.has_fields:
+            handled = plan.apply(handled)
         self._record(handled)
         return handled
 
@@ -293,8 +296,11 @@ class FileJob:
         self._ownership.attached_to = whose
 
     def withdrew(self, record: Document | Whose, *, count: bool = True) -> bool:
-        if (withdrew := self._ownership.withdrew(record, self._place)) and count:
-            self.count(WITHDRAWN_RECORDS)
+        withdrew, event = self._ownership.withdrew(record, self._place), WITHDRAWN_RECORDS
+        if (plan := self._names.pipeline.learnt.table) and not withdrew and isinstance(record, Document):
+            withdrew, event = plan.drops(record), ROWS_DROPPED
+        if withdrew and count:
+            self.count(event)
             if isinstance(record, Document):
                 self._receive_all()
                 self._place = self._place._replace(records_left_out=self._place.records_left_out + 1)

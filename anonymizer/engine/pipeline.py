@@ -8,10 +8,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from anonymizer.core.documents import Document, Handled, HandledSegment, Segment
+from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.keys import Key
 from anonymizer.core.spans import Edit
 from anonymizer.detect.detector import Detector, DocumentMemory
 from anonymizer.engine.decisions import Decisions, text_ids
+from anonymizer.generalize.learnt import Learnt
 from anonymizer.policy import Policy
 from anonymizer.replace.dates import old_birth_years
 from anonymizer.replace.replacer import Numbering, Replacer
@@ -67,6 +69,7 @@ class Pipeline:
         patterns = policy.patterns + old_birth_years(policy)
         self.detector = Detector(replace(policy, patterns=patterns), presidio_recognizers, owned)
         self.people: People | None = None
+        self.learnt = Learnt()
         self._requester = Requester(policy) if policy.keep_person else None
         self.decisions = Decisions(policy.decisions) if policy.decisions else None
 
@@ -101,6 +104,12 @@ class Pipeline:
     def prepare_to_rewrite(self) -> list[str]:
         """Load what rewriting needs, so that a bad setting fails before any output. Gives warnings."""
         _ = self.replacer, self._noise
+        if self.policy.rare and self.policy.word_list and self.policy.word_list.exists():
+            from anonymizer.generalize.rare import CommonWords
+
+            self.learnt = self.learnt._replace(
+                words=CommonWords.read(self.policy.word_list, self.policy.rare)
+            )
         if self.key.throwaway and self.policy.needs_key:
             return [
                 "no key was given, so a fresh one is used and no later run will match this one; see `keygen`"
@@ -136,10 +145,25 @@ class Pipeline:
             handled = self._requester.spare(handled, state.company)
         return self.decisions.apply(handled, state.text_ids) if self.decisions else handled
 
+    def _generalized(self, handled: Handled) -> Handled:
+        if self.policy.neutral_gender:
+            from anonymizer.generalize.gender import neutralize
+
+            handled = neutralize(handled)
+        if not self.policy.rare or handled.document.of_names:
+            return handled
+        if self.learnt.words is None:
+            self.prepare_to_rewrite()
+        if self.learnt.words is None:
+            raise AnonymizerError(
+                "rare cannot count words in one text or record; give a word_list that a run saved"
+            )
+        return self.learnt.words.rewrite(handled)
+
     def _rewrite(self, document: Document, state: DocumentState) -> Handled:
         handled = self.replacer.replace(self._detect(document, state), state.numbering)
         if self._noise is None:
-            return handled
+            return self._generalized(handled)
         prose = (result for result in handled if result.segment.prose and result.segment.scan)
         self._noise.check_languages(
             {stretch.language for result in prose if not result.segment.label for stretch in result.languages}

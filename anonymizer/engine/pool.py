@@ -193,7 +193,11 @@ class Workers:
             self._all.append(process := _Process())
         pipeline = self._pipeline
         try:
-            list(process.ask((pipeline.policy, pipeline.key, pipeline.link_key, pipeline.people)))
+            list(
+                process.ask(
+                    (pipeline.policy, pipeline.key, pipeline.link_key, pipeline.people, pipeline.learnt)
+                )
+            )
         except WorkerDiedError:
             raise AnonymizerError(
                 "a worker process died as it started; lower --jobs, and run again with --resume"

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from anonymizer.core.documents import Handled
+from anonymizer.policy.actions import GENERALIZE
 from anonymizer.policy.holds import AMOUNTS, CATEGORIES, CODES, CONSTANTS, TERMS
 
 _MOST_COLUMNS, _MOST_TABLES = 1000, 500
@@ -55,7 +56,9 @@ class Tally:
                     column.changed += 1
                     for edit in result.edits:
                         column.actions[edit.action] = column.actions.get(edit.action, 0) + 1
-                    is_kept = segment.coded or column.holds in _KEPT
+                    is_kept = (segment.coded or column.holds in _KEPT) and result.edits[
+                        0
+                    ].action != GENERALIZE.name
                     column.exceptions += is_kept and not segment.action and not segment.stands_for
 
     def shown(self, show: Callable[[str], str | None]) -> Iterator[ColumnSummary]:

@@ -41,8 +41,9 @@ def main() -> None:
     while True:
         try:
             if names is None:
-                policy, key, link_key, people = requests.get()
+                policy, key, link_key, people, learnt = requests.get()
                 pipeline = Pipeline(policy, key, link_key=link_key)
+                pipeline.learnt = learnt
                 names = NameScanner(pipeline.knowing(people) if people else pipeline)
             else:
                 task, argument = requests.get()

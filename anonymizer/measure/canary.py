@@ -35,6 +35,7 @@ class Plant:
     label: str
     value: str
     wording: str | None
+    origin: str | None = None  # Of a person's name.
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,13 @@ class CanaryResult:
     by_label: dict[str, Share] = field(default_factory=lambda: defaultdict(Share))
     misses: list[Plant] = field(default_factory=list)
     damage: Share = field(default_factory=Share)  # Harmless sentences that lost a word.
+    by_origin: dict[str, Share] = field(default_factory=lambda: defaultdict(Share))
+
+    @property
+    def origin_gap(self) -> float | None:
+        """Recall on the names that are found best, less that on those found worst."""
+        recalls = [share.hits / share.trials for share in self.by_origin.values()]
+        return max(recalls) - min(recalls) if len(recalls) > 1 else None
 
 
 def _recased(text: str, case: str | None) -> str:
@@ -62,6 +70,10 @@ def _recased(text: str, case: str | None) -> str:
 def _case_of(text: str) -> str | None:
     capitals, small = sum(map(str.isupper, text)), sum(map(str.islower, text))
     return "lower" if small and not capitals else "upper" if capitals > 4 * small else None
+
+
+def _origin(inventor: Inventor, label: str) -> str | None:
+    return inventor.origin if label == "PERSON" else None
 
 
 class _Planter:
@@ -156,7 +168,7 @@ class _Planter:
             value = inventor.filled(self._random.choice(["{first}", "{last}"]))
         else:
             value = inventor.value(label)
-        return Plant(label, _recased(value, _case_of(original)), None)
+        return Plant(label, _recased(value, _case_of(original)), None, _origin(inventor, label))
 
     def _inserted(self, inventor: Inventor, label: str, case: str | None) -> Plant:
         value, wording = inventor.value(label), inventor.wording(label)
@@ -164,7 +176,7 @@ class _Planter:
             case = self._random.choices([*_RECASED, None], [*_RECASED.values(), 1 - sum(_RECASED.values())])[
                 0
             ]
-        return Plant(label, _recased(value, case), _recased(wording, case))
+        return Plant(label, _recased(value, case), _recased(wording, case), _origin(inventor, label))
 
 
 def run_canary(
@@ -189,6 +201,9 @@ def run_canary(
         result.overall.add_document(caught.total(), len(trials))
         for label, planted in Counter(plant.label for plant, _ in trials).items():
             result.by_label[label].add_document(caught[label], planted)
+        for origin in sorted({plant.origin for plant, _ in trials if plant.origin}):
+            hits = [hit for plant, hit in trials if plant.origin == origin]
+            result.by_origin[origin].add_document(sum(hits), len(hits))
         result.misses += (plant for plant, hit in trials if not hit)
     for passage, sentence in planter.harmless(sample.passages):
         result.damage.add_document(planter.damages(passage, sentence), 1)

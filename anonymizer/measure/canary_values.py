@@ -13,6 +13,17 @@ from anonymizer.language.calendars import CALENDARS
 
 DATA = Path(__file__).parents[1] / "data" / "canary"
 _SLOT = re.compile(r"\{(\w+)\}|[#@]")
+# The pools of names are joined into regions, since each alone gets too few plants for an estimate.
+_REGIONS = {
+    "United States": "us_rare",
+    "Africa": "african sw yo_NG zu_ZA",
+    "Asia and the Middle East": "arabic south_asian southeast_asian en_IN id_ID tr_TR",
+    "Indigenous and Pacific": "indigenous_pacific en_NZ",
+    "Spanish and Portuguese": "es_ES es_MX es_CO pt_BR",
+    "Eastern Europe": "cs_CZ hr_HR hu_HU lt_LT pl_PL",
+    "Western Europe": "da_DK de_DE en_IE fi_FI fr_FR it_IT nl_NL no_NO sv_SE",
+}
+_REGION_OF = {pool: region for region, pools in _REGIONS.items() for pool in pools.split()}
 
 
 def _plain(name: str) -> str:
@@ -24,6 +35,7 @@ class Inventor:
 
     def __init__(self, generator: random.Random, language: str = "en") -> None:
         self._random = generator
+        self.origin = ""  # Of the names in the value that was invented last.
         self._pools = json.loads((DATA / "pools.json").read_text(encoding="utf-8"))
         self._kinds = tomllib.loads((DATA / "wordings.toml").read_text(encoding="utf-8"))
         self.weights: dict[str, int] = {label: kind["weight"] for label, kind in self._kinds.items()}
@@ -54,8 +66,9 @@ class Inventor:
 
     def _slots(self) -> dict[str, str]:
         choice, between = self._random.choice, self._random.randint
-        origins = list(self._pools["people"].values())
-        names = self._random.choices(origins, [origin["weight"] for origin in origins])[0]
+        pools = self._pools["people"]
+        pool = self._random.choices(list(pools), [names["weight"] for names in pools.values()])[0]
+        names, self.origin = pools[pool], _REGION_OF[pool]
         first, last = choice(names["given"]), choice(names["surnames"])
         day = datetime.date(1935, 1, 1) + datetime.timedelta(between(0, 92 * 365))
         ordinal = "th" if day.day // 10 == 1 else {1: "st", 2: "nd", 3: "rd"}.get(day.day % 10, "th")

@@ -10,7 +10,7 @@ import unicodedata
 _INVISIBLE = "\u00ad\u200b-\u200d\u2060\ufeff"
 _RUN = rf"[^\W_]+(?:[\u0300-\u036f{_INVISIBLE}]+[^\W_]*)*"
 # "don't" and "1,250.75" are one word each; as pieces, a number would show its shape.
-_WORD = re.compile(rf"({_RUN}(?:(?:['\u2019]|(?<=\d)[.,:/-](?=\d)){_RUN})*)")
+WORD = re.compile(rf"({_RUN}(?:(?:['\u2019]|(?<=\d)[.,:/-](?=\d)){_RUN})*)")
 _MARKS = re.compile(rf"[\u0300-\u036f{_INVISIBLE}]")
 
 PLAIN_WORD = re.compile(r"[a-z]+(?:'[a-z]+)?")
@@ -38,7 +38,7 @@ STOP_WORDS = frozenset(
 
 def split(text: str) -> tuple[list[str], list[str]]:
     """The words of a text, and the gaps around them: one more gap than there are words."""
-    pieces = _WORD.split(text)
+    pieces = WORD.split(text)
     return pieces[1::2], pieces[::2]
 
 
@@ -51,4 +51,4 @@ def normalize(word: str) -> str:
 
 def normalized_words(text: str) -> list[str]:
     """The words of a text as the vocabulary would see them."""
-    return [normalize(word) for word in _WORD.findall(text)]
+    return [normalize(word) for word in WORD.findall(text)]

@@ -32,10 +32,11 @@ ACTIONS = {
         Action("fake", "fake", True, True, "vault", "text", "replaced by a fake from Faker"),
     )
 }
-# These two are not chosen by name. No operator can have a hyphen, so they take no name from a policy.
+# These are not chosen by name. No operator can have a hyphen, so they take no name from a policy.
 LINK = Action("linking-code", "link", True, True, "vault", "text", "replaced by a keyed code")
 STUDY_ID = Action("study-id", "study_id", False, False, "vault", "text", "replaced by a study id")
-_UNCHOSEN = {action.name: action for action in (LINK, STUDY_ID)}
+GENERALIZE = Action("broader-term", "tag", False, False, False, "text", "made less exact")
+_UNCHOSEN = {action.name: action for action in (LINK, STUDY_ID, GENERALIZE)}
 MODES = ("tag", "surrogate", "mask", "redact", "hash", "encrypt")
 
 

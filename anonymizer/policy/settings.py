@@ -177,6 +177,16 @@ class Policy:
     title: str | None = None
     purpose: str | None = None
     recipient: str | None = None
+    quasi: tuple[str, ...] = ()
+    min_k: int | None = None
+    sensitive: str | None = None
+    min_l: int | None = None
+    max_t: float | None = None
+    hierarchies: dict[str, Path] = field(default_factory=dict)
+    one_level: tuple[str, ...] = ()
+    rare: int | None = None
+    word_list: Path | None = None
+    neutral_gender: bool = False
 
     def __post_init__(self) -> None:
         named = (label.strip() for labels in self.only_labels for label in labels.split(","))
@@ -203,8 +213,21 @@ class Policy:
         if self.jobs is not None and not 1 <= self.jobs <= _MOST_JOBS:
             raise AnonymizerError(f"--jobs must lie between 1 and {_MOST_JOBS}")
         self._check_actions()
+        self._check_generalizing()
         if self.forbid_derived_values:
             self._check_nothing_derived()
+
+    def _check_generalizing(self) -> None:
+        if self.rare is not None and self.rare < 2:
+            raise AnonymizerError("no word has fewer users than a --rare below 2; give 2 or more")
+        if self.word_list and not self.rare:
+            raise AnonymizerError("--word-list is for --rare; add that, such as --rare 10")
+        if (self.hierarchies or self.one_level) and not self.quasi:
+            raise AnonymizerError("--hierarchy and --one-level are for the columns of --quasi; add that")
+        if self.noise and (self.quasi or self.rare or self.neutral_gender):
+            raise AnonymizerError(
+                "the words that --quasi, --rare and neutral_gender write would escape --noise; use two runs"
+            )
 
     def _check_actions(self) -> None:
         if "fake" in self.actions and "fake" not in self.operators:
@@ -261,6 +284,7 @@ class Policy:
             *self.schemas,
             *filter(Path.exists, vectors),
             *lists,
+            *self.hierarchies.values(),
         ]
 
     @property

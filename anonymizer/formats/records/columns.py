@@ -236,7 +236,7 @@ class Columns:
         self, rows: Iterable[Document], prefix: str = "", leave_out: LeaveOut | None = None
     ) -> Iterator[Handled]:
         """As the job does, but the lines of one note are read together."""
-        if self._job.policy.works_by_subject:
+        if self._job.policy.works_by_subject or self._job.policy.one_level:
             rows = self._owned(rows, prefix, leave_out)
         return self._handle_notes(rows, prefix)
 

@@ -1,0 +1,178 @@
+"""Gathers a table's quasi-identifiers in a first pass, and rewrites its rows by the plan in the second."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from anonymizer.core.documents import Document, Handled, Notice, Segment
+from anonymizer.core.errors import AnonymizerError, InputError
+from anonymizer.generalize.columns import Column, built_in, from_hierarchy
+from anonymizer.generalize.echoes import Echoes
+from anonymizer.generalize.edits import edit, is_prose
+from anonymizer.generalize.ladders import ANY, Categories
+from anonymizer.generalize.mondrian import Alike, Need, partition
+from anonymizer.generalize.thresholds import Cells, RowReader, Thresholds, listed, person_of, rows_in, tidy
+from anonymizer.policy import Policy
+
+LABEL = "QUASI_IDENTIFIER"
+_ECHOED = Notice("cells of free text that repeated a generalized value, and were edited", counted=True)
+Key = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Generalization:
+    """What `--quasi` did. A loss is a normalized certainty penalty, in which a dropped row counts as 1."""
+
+    rows: int
+    dropped_rows: int
+    groups: int
+    counts_people: bool
+    loss: float
+    loss_by_column: dict[str, float]
+
+
+def _key(cells: Cells, columns: Sequence[str]) -> Key:
+    if any(len(own) > 1 for own in cells.values()):
+        raise InputError("a record has several values in one column of --quasi; name a column with one")
+    return tuple([own[0].text.strip().casefold() if (own := cells.get(name)) else "" for name in columns])
+
+
+class TablePlan:
+    """What stands for each combination of values. None stands for a row that is dropped."""
+
+    def __init__(self, columns: Sequence[str], covers: dict[Key, Key | None]) -> None:
+        self._columns, self._covers, self._reader = columns, covers, RowReader(columns)
+        self._drops_any = None in covers.values()
+
+    def _cover(self, cells: Cells) -> Key | None:
+        try:
+            return self._covers[_key(cells, self._columns)]
+        except KeyError:
+            raise InputError("it changed between the two passes of --quasi; run again") from None
+
+    def drops(self, document: Document) -> bool:
+        rows = rows_in(document).values() if self._drops_any else ()
+        return any((cells := self._reader.cells(row)) and self._cover(cells) is None for row in rows)
+
+    def apply(self, handled: Handled) -> Handled:
+        results, notices = dict(handled.results), handled.notices
+        for row in rows_in(handled.document).values():
+            if not (cells := self._reader.cells(row)):
+                continue
+            if (cover := self._cover(cells)) is None:
+                raise InputError("a row that must be dropped cannot be left out of it; save the table as CSV")
+            changed, own = [], set()
+            for name, new in zip(self._columns, cover, strict=True):
+                for cell in cells.get(name, ()):
+                    own.add(cell)
+                    edits = (edit(0, len(cell.text), new, LABEL),) if new != cell.text else ()
+                    if edits or results[cell].edits:
+                        results[cell] = results[cell]._replace(edits=edits)
+                    if new.casefold() != cell.text.strip().casefold():
+                        changed.append((cell, new))
+            texts = (
+                [s for s in row if is_prose(s) and " " in s.text.strip() and s not in own] if changed else []
+            )
+            echoes = Echoes(changed) if texts else None
+            for segment in texts:
+                if echoes and (result := echoes.hide(results[segment])) is not results[segment]:
+                    results[segment], notices = result, (*notices, _ECHOED)
+        return replace(handled, results=results, notices=notices)
+
+
+class TableSurvey:
+    """`shown` gives a cell as the policy would let it be seen. The distinct values are held in memory."""
+
+    def __init__(self, policy: Policy, thresholds: Thresholds, shown: Callable[[Segment], str]) -> None:
+        self._policy, self._thresholds, self._shown = policy, thresholds, shown
+        self._columns, self._sensitive = thresholds.columns, tidy(thresholds.sensitive or "")
+        self._need = Need(thresholds.min_k or 1, thresholds.min_l or 0)
+        self._reader = RowReader(thresholds.given)
+        self._hierarchies = self._hierarchy_files()
+        self._one_level = [self._number_of(name, "--one-level") for name in listed(policy.one_level)]
+        self._alike: dict[Key, Alike] = {}
+        self._samples: list[dict[str, Segment]] = [{} for _ in self._columns]
+        self._secrets: dict[str, str] = {}
+        self.found: set[str] = set()
+        self.rows = 0
+
+    def _number_of(self, name: str, option: str) -> int:
+        if tidy(name) not in self._columns:
+            raise AnonymizerError(f"{option} names a column that is not in --quasi; add it there")
+        return self._columns.index(tidy(name))
+
+    def _hierarchy_files(self) -> dict[int, Path]:
+        return {self._number_of(name, "--hierarchy"): path for name, path in self._policy.hierarchies.items()}
+
+    def add(self, document: Document) -> bool:
+        """Whether it held a row with any of the quasi-identifiers."""
+        has_any, person = False, person_of(document)
+        for row in rows_in(document).values():
+            cells = self._reader.cells(row)
+            if not cells.keys() - {self._sensitive}:
+                continue
+            has_any, self.rows = True, self.rows + 1
+            self.found.update(cells)
+            secret = cells.pop(self._sensitive, None)
+            if (alike := self._alike.get(key := _key(cells, self._columns))) is None:
+                alike = self._alike[key] = Alike(())
+                for samples, name, value in zip(self._samples, self._columns, key, strict=True):
+                    if value:
+                        samples.setdefault(value, cells[name][0])
+            alike.rows += 1
+            if person is None:
+                alike.strangers += 1
+            elif len(alike.people) < self._need.people and person not in alike.people:
+                alike.people += (person,)
+            if secret and len(alike.secrets) < self._need.secrets:
+                if (text := secret[0].text) not in self._secrets:
+                    self._secrets[text] = self._shown(secret[0]).casefold()
+                alike.secrets = tuple({*alike.secrets, self._secrets[text]})
+        return has_any
+
+    def _column(self, n: int) -> Column:
+        cells = list(self._samples[n].values())
+        if not cells:
+            return Categories([ANY]), []
+        if n in self._hierarchies:
+            return from_hierarchy(cells, self._hierarchies[n], self._shown)
+        holders: dict[str, list[Alike]] = {value: [] for value in self._samples[n]}
+        for key, alike in self._alike.items():
+            holders.get(key[n], []).append(alike)
+        rows = [sum(alike.rows for alike in own) for own in holders.values()]
+        is_common = list(map(Need(self._need.people, 0).is_met, holders.values()))
+        return built_in(cells, rows, is_common, self._policy, self._shown)
+
+    def plan(self) -> tuple[TablePlan, Generalization]:
+        table = list(self._alike.values())
+        if not Need(self._need.people, 0).is_met(table):
+            raise AnonymizerError(
+                "--min-k cannot be reached: the table holds fewer people than that; lower it"
+            )
+        if not self._need.is_met(table):
+            raise AnonymizerError(
+                "--min-l cannot be reached: the --sensitive column shows fewer values than that; lower it"
+            )
+        ladders, numbers = zip(*map(self._column, range(len(self._columns))), strict=True)
+        number_of = [dict(zip(*pair, strict=True)) for pair in zip(self._samples, numbers, strict=True)]
+        for key, alike in self._alike.items():
+            alike.values = tuple(map(dict.get, number_of, key))
+        covers: dict[Alike, Key] = {}
+        kept, losses = 0, [0.0] * len(ladders)
+        for group, cover in partition(table, ladders, self._need, self._one_level):
+            covers |= dict.fromkeys(group, tuple(name for name, _ in cover))
+            kept += (size := sum(alike.rows for alike in group))
+            losses = [total + size * loss for total, (_, loss) in zip(losses, cover, strict=True)]
+        rows = self.rows
+        names = [self._thresholds.given[name] for name in self._columns]
+        losses = [(loss + rows - kept) / rows for loss in losses]
+        return TablePlan(
+            self._columns, {key: covers.get(own) for key, own in self._alike.items()}
+        ), Generalization(
+            rows,
+            rows - kept,
+            len(set(covers.values())),
+            any(alike.people for alike in table),
+            sum(losses) / len(losses),
+            dict(zip(names, losses, strict=True)),
+        )
