@@ -12,7 +12,7 @@ class _Kind(NamedTuple):
     note: str = ""
 
 
-_AMONG_CODES = "those not told from other codes are under R"
+_AMONG_CODES = "more may be under R"
 _KINDS = {
     "A": _Kind("Names", ("PERSON",)),
     "B": _Kind("Places smaller than a state", ("ADDRESS", "LOCATION")),
@@ -31,7 +31,7 @@ _KINDS = {
     "O": _Kind("IP addresses", ("IP_ADDRESS",)),
     "P": _Kind("Biometric identifiers"),
     "Q": _Kind("Full-face photographs and comparable images"),
-    "R": _Kind("Any other unique number, characteristic or code", ("ID",), "a characteristic is not handled"),
+    "R": _Kind("Any other unique number, characteristic or code", ("ID",), "characteristics are not handled"),
 }
 _COUNTED_WITH = {"E": "D", "L": "R"}
 

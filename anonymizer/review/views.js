@@ -76,9 +76,10 @@ function textRows(entries) {
 }
 
 function example([entry, span]) {
-  const before = entry.text.slice(Math.max(0, span.start - CONTEXT), span.start);
+  const before = (span.start > CONTEXT ? "…" : "") + entry.text.slice(Math.max(0, span.start - CONTEXT), span.start);
+  const after = entry.text.slice(span.end, span.end + CONTEXT) + (span.end + CONTEXT < entry.text.length ? "…" : "");
   const value = element("b", "", entry.text.slice(span.start, span.end));
-  return element("div", "example", entry.field ? `${entry.field}: ` : "", before, value, entry.text.slice(span.end, span.end + CONTEXT));
+  return element("div", "example", entry.field ? `${entry.field}: ` : "", before, value, after);
 }
 
 function valueRow(group) {
@@ -94,7 +95,7 @@ function valueRow(group) {
     element("div", "", element("span", classesOf(hidden[0] ?? standing[0]), group.value), " ",
       element("span", "becomes", hidden.length ? `→ ${becomes}${partly}` : "kept")),
     element("div", "facts", [count(group.mentions.length, "mention"), group.label, origin ? `${origin} ${group.score.toFixed(2)}` : "marked",
-      ...(standing.every((span) => span.checked) ? ["✓ checked"] : [])].join(" · ")),
+      ...(standing.every((span) => span.checked) ? ["✓\u00a0checked"] : [])].join(" · ")),
     element("div", "examples", ...group.mentions.slice(0, EXAMPLES).map(example)),
   );
   row.tabIndex = 0;
