@@ -18,6 +18,9 @@ _MONTH_FIRST_COUNTRIES = ("US", "PH", "JP", "CN", "TW", "KR", "HU")
 _BIRTH = re.compile(r"(?i)(?<![a-z])(?:d\.?o\.?b|born|na[cs]c?i|nat[oa]\b|naiss|geb|née?\b)|bi?rth")
 # A cue speaks of the date after it, and not of one in the next sentence or line.
 _EARLIER_DATE = re.compile(r"(?s).*(?:\d[/.-]\d+|\d{4})(?=.*(?:\n|[^\W\d]{3}))")
+# Seconds since 1970, up to 2030. Digits that begin with 19 may be a date and an hour.
+_EPOCH = re.compile(r"(?P<seconds>1[0-8]\d{8})(?P<fraction>(?:\d{3}){0,3}(?:\.\d+)?)")
+_SECONDS_IN_A_DAY = 86_400
 _LONE_DAY = re.compile(r"(?i)(the )?(\d\d?)(st|nd|rd|th)")
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _TO = "and|to|al|y|bis|und|au|et|tot|t/m|en|a|e"
@@ -130,6 +133,8 @@ class Calendar:
         value = segment.text[finding.start : finding.end]
         if segment.stands_for:
             return self._shifted_number(value, segment, finding, days, *segment.stands_for)
+        if epoch := _EPOCH.fullmatch(value):
+            return f"{int(epoch['seconds']) + days * _SECONDS_IN_A_DAY}{epoch['fraction']}"
         if lone := _LONE_DAY.fullmatch(value):
             return self._shifted_day(lone, days)
         if not (ends := self._range(value)):

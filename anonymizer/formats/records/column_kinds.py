@@ -48,6 +48,10 @@ _INHERITING_KEYS = frozenset({"value", "number", "text", "line", "full", "home",
 _DATE_PART = re.compile(r"month(?: value)?|mon?|mm?|day(?: of (?:month|year))?|dd?")
 _YEAR_PART = re.compile(r"year|yr|y+")
 _FLAGS = frozenset({"true", "false", "yes", "no"})
+_MOMENT_IN_UNITS = re.compile(
+    r"\b(?:timestamp|ts|date|at|created|edited|sent) (?:ms|millis|usec|ns|seconds|epoch|unix(?:time)?|utc)\Z"
+    r"|\A(?:latest reply|last read)\Z"
+)
 _PERSONAL_CODE = re.compile(r"[A-Za-z]{1,6}[_-]?\d{3,}|\d{5,}")
 _LOGIN = re.compile(r"[a-z][a-z0-9._-]{2,30}")
 _FRACTION_OR_DEBT = re.compile(r"-\d{1,8}|-?\d+[.,]\d*[1-9]\d*")
@@ -130,6 +134,11 @@ def _people(key: str, values: Sequence[str], policy: Policy) -> Judgement | None
             return _labelled("PERSON", BY_BOTH, read)
         return Judgement(TEXT, read, "it may hold names")
     return None
+
+
+def _counts_moments(key: str, values: Sequence[str]) -> bool:
+    """As timestamp_ms does, whose unit would make it an amount."""
+    return bool(_MOMENT_IN_UNITS.search(tidy_field_name(key))) and mostly(shapes.EPOCH.fullmatch, values)
 
 
 def _moments(key: str, values: Sequence[str], policy: Policy) -> Judgement:
@@ -340,6 +349,8 @@ def _refined(
 def judge(key: str, parent: str, sample: Iterable[str], policy: Policy) -> Judgement:
     cells = _cells_in(sample)
     values, meaning = values_in(cells), _meaning(key, parent)
+    if _counts_moments(key, values):
+        return _moments(key, values, policy)
     found = None if meaning and meaning.sure else _by_heading(key, values, policy)
     found = (
         found or (meaning and _by_meaning(key, meaning, values, policy)) or _by_sample(key, values, policy)
