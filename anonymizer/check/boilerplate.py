@@ -7,6 +7,7 @@ from anonymizer.core.documents import Segment
 from anonymizer.core.spans import Finding
 
 _REACH = 200
+_REPEATS = ("memory", "record")
 _LOCK_FILE = re.compile(
     r".*\.lock(?:file)?|.*[.-]lock\.(?:json|ya?ml|hcl|toml)|npm-shrinkwrap\.json|go\.(?:work\.)?sum"
     r"|package\.resolved|pylock\..*toml|(?:requirements|constraints)[\w.-]*\.txt"
@@ -18,12 +19,12 @@ _REGISTRY = re.compile(
 )
 _LICENCE_FILE = re.compile(r"(?:(?:un)?licen[cs]e|copying|copyright|notice)(?:[.-][\w.-]*)?")
 _LICENCE_WORDS = re.compile(r"(?i)warrant|permission is|licensed under|public domain|redistribut")
-# The hosts of namespaces, specifications and licences, and the names that RFC 2606 keeps for examples.
+# The hosts of namespaces, specifications and licences.
 _STANDARD_LINK = re.compile(
     r"(?i)(?:https?://)?(?:[\w-]+\.)*(?:w3\.org|whatwg\.org|ietf\.org|rfc-editor\.org|iana\.org|unicode\.org"
     r"|json-schema\.org|schema\.org|oasis-open\.org|openxmlformats\.org|xmlsoap\.org|purl\.org|hl7\.org"
     r"|loinc\.org|snomed\.info|unitsofmeasure\.org|spdx\.org|opensource\.org|creativecommons\.org|fsf\.org"
-    r"|(?:apache|gnu)\.org/licenses|mozilla\.org/MPL|semver\.org|example\.(?:com|org|net))(?:[/#][^\s?]*)?"
+    r"|(?:apache|gnu)\.org/licenses|mozilla\.org/MPL|semver\.org)(?:[/#][^\s?]*)?"
 )
 _FSF_ADDRESS = re.compile(r"(?s)Free Software\W+Foundation.{0,120}?MA\W+021\d\d(?:-\d{4})?")
 # In these, a value without quotes is a variable or a call. In a shell script it is the value itself.
@@ -48,14 +49,22 @@ def is_boilerplate(name: str, segment: Segment, finding: Finding) -> bool:
 
     is_locked = bool(_LOCK_FILE.fullmatch(path.name))
     if finding.label == "SECRET":
+        # A secret is listed where it is set. In code its repeats are mostly a variable's name.
+        if finding.rule in _REPEATS:
+            return True
+        line = text[max(0, finding.start - _REACH) : finding.start].rpartition("\n")[2]
         if finding.rule == "secret-assigned" and path.suffix in _QUOTING_LANGUAGES:
-            line = text[max(0, finding.start - _REACH) : finding.start].rpartition("\n")[2]
-            return bool(_OUTSIDE_STRINGS.fullmatch(line) and _EXPRESSION.fullmatch(value[:_REACH]))
+            is_bare = not line.endswith(("'", '"'))
+            return is_bare and bool(
+                _OUTSIDE_STRINGS.fullmatch(line) and _EXPRESSION.fullmatch(value[:_REACH])
+            )
         # A package that is named for passwords or tokens has its version or its checksum after that name.
         return is_locked and (
             lies_in(_CHECKSUM) or bool(re.fullmatch(r"[\^~<>=v ]*\d+\.[\dx.*|^~<>= -]*", value))
         )
-    if is_locked and (lies_in(_CHECKSUM) or lies_in(_REGISTRY)):
+    # There a key is a package's name, and says nothing of its value.
+    is_by_key = finding.rule in ("field", *_REPEATS) and "@" not in value
+    if is_locked and (is_by_key or lies_in(_CHECKSUM) or lies_in(_REGISTRY)):
         return True
     if _LICENCE_FILE.fullmatch(path.name) and _LICENCE_WORDS.search(text, 0, 50 * _REACH):
         return True

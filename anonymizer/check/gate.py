@@ -1,5 +1,7 @@
 """The release gate: scans paths, and passes on whatever the manifest and the baseline do not account for."""
 
+import copy
+import dataclasses
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -16,6 +18,7 @@ from anonymizer.check.issues import Issue, Reporter, Verdict
 from anonymizer.check.manifest import Excuses, Listed, Manifest
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.detect.resolve import coverage, uncovered
+from anonymizer.engine.file_job import FileJob
 from anonymizer.engine.names import NameScanner
 from anonymizer.engine.outcome import FileOutcome, joined_warnings
 from anonymizer.engine.output import file_digest, is_stream
@@ -138,7 +141,11 @@ class Gate:
         if source.is_empty_folder:
             return
         findings = FileFindings(self, source, excuses)
+        reported = self.verdict.findings.total()
         outcome = scan([self.tables, findings] if self.tables else [findings])
+        is_loose_json = outcome.format == "json" and outcome.status == "failed" and source.size
+        if is_loose_json and self.skips_boilerplate and reported == self.verdict.findings.total():
+            outcome = self._scan_as_text(source, findings, outcome)
         self._allowed |= outcome.allowed
         self.verdict.allowed_lines += len(findings.marked.used) if findings.marked else 0
         if source.path == STDIN and outcome.status == "done" and not findings.has_text:
@@ -151,6 +158,18 @@ class Gate:
                 "correct that with --language, add a --model for it, or --exclude the file"
             )
         self._add(outcome)
+
+    def _scan_as_text(self, source: Source, findings: FileFindings, failed: FileOutcome) -> FileOutcome:
+        """A repository's JSON may have comments, as tsconfig.json does, or be a template."""
+        if "not valid JSON" not in str(failed.reason):
+            return failed
+        pipeline = copy.copy(self.names.pipeline)
+        pipeline.policy = dataclasses.replace(pipeline.policy, format="text")
+        job = FileJob(
+            pipeline.detect, [findings], NameScanner(pipeline), source, show_values=self.show_values
+        )
+        job.warn(f"{self.shown(source.path)} is not valid JSON, so it was scanned as plain text")
+        return job.run()
 
     def _add(self, outcome: FileOutcome) -> None:
         verdict = self.verdict

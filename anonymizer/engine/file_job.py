@@ -155,7 +155,9 @@ class FileJob:
         if self.for_ids and not (chosen.has_fields or chosen.name == "xml"):
             return
         outer, rewrite = self._layers, sink is not None
-        if chosen.name in _LEXED and self.policy.only_labels and "none" in self.policy.models and not rewrite:
+        # A README that opens with a tag passes for a web page.
+        is_lexed = chosen.name in _LEXED or (chosen.name == "html" and self.name.lower().endswith(".md"))
+        if is_lexed and self.policy.only_labels and "none" in self.policy.models and not rewrite:
             # With no model to keep from the code and nothing to quote, a lexer would only cost time.
             self._place = self._place._replace(format=(chosen := FORMATS["text"]))
         embedded = Members(self, "embedded file", rewrite=rewrite)

@@ -81,6 +81,8 @@ def test_only_keeps_every_other_label(cli):
             "Copyright Jo <jo@fernwick.io>\nPermission is granted.",
             f"Permission is granted. {TOKEN}",
         ),
+        ("ask.py", "ask('Password: ', default=None, key='a')", "ask('Password: ', token='Zk81LmQw7Rt4')"),
+        ("tsconfig.json", '{"a": 1 // comment\n}', '{"a": 1 // jo@fernwick.io\n}'),
         ("page.txt", "See http://www.w3.org/2000/svg", "See http://www.w3.org.fernwick.io/jo"),
     ],
 )

@@ -41,7 +41,9 @@ def rules(language: Language) -> list[Rule]:
         Rule(
             "secret-assigned",
             "SECRET",
-            rf"""(?i){language.secret}["']?[ \t]{{0,3}}(?:=>|[:=])[ \t]{{0,3}}(["'])?"""
+            rf"""(?i){language.secret}["']?[ \t]{{0,3}}(?:=>|[:=])[ \t]{{0,3}}"""
+            # After a prompt, as in ask("Password: ", tries=3), the quote ends a string.
+            r"""(?:(["'])(?!, | [+%] |\)\s))?"""
             r"""(?P<value>(?(1)[^"'\r\n]{3,}+|(?:[^\s"',;&.]|[.,;&](?=[^\s"'])(?!\w{1,30}=)){3,}+))""",
             language.secret.trigger,
             (14, 24),
