@@ -70,7 +70,7 @@ class View:
         # Each change of length: the stretch of the view, and the stretch of the original that it stands for.
         self._starts: list[int] = []
         self._changes: list[tuple[int, int, int]] = []
-        is_wrapped = "-\n" in original or "-\r" in original
+        is_wrapped = ("-\n" in original or "-\r" in original) and _WRAPPED.search(original)
         is_plain = original.isascii() and not is_wrapped and not _ESCAPE.search(original)
         self.text = original if is_plain else self._normalize(original)
 

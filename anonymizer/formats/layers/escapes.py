@@ -13,6 +13,7 @@ from anonymizer.formats.layers.pieces import Passage, Piece
 WEB_ADDRESS = re.compile(r"(?:https?|ftps?|wss?)://|www\.", re.IGNORECASE)
 # Text that has been through many programs has its ampersands and percent signs escaped as many times.
 _ENTITY = re.compile(r"&(?:(?:amp;)++|#\d{1,7};|#[xX][\da-fA-F]{1,6};|[A-Za-z][A-Za-z\d]{1,30};)")
+_ENTITY_WORD = re.compile(r"(?<!\S)[^\s&]*+&\S*+")
 _WORD_ENDS = r"""\s"'<>"""
 _FOLLOWER = "%[89ab][0-9a-f]"
 _PERCENT_ESCAPE = (
@@ -51,13 +52,21 @@ def _character(entity: str) -> str:
     return (html.unescape(entity) if entity[1] == "#" else html.entities.html5.get(entity[1:], ""))[:1]
 
 
+def _words_near(sign: str, word: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """As `word.finditer`, which is slow, but only on the lines that hold the sign."""
+    end = 0
+    while (found := text.find(sign, end)) >= 0:
+        start, end = text.rfind("\n", 0, found) + 1, text.find("\n", found) + 1 or len(text)
+        yield from word.finditer(text, start, end)
+
+
 def entities(text: str) -> list[Piece]:
     """A web address is read as it is spelt, here and below, so that it keeps the fake that it always had."""
     if "&" not in text or not any(_character(entity[0]) for entity in _ENTITY.finditer(text)):
         return []
     return _in_words(
         text,
-        (word for word in re.finditer(r"(?<!\S)[^\s&]*+&\S*+", text) if not WEB_ADDRESS.search(word[0])),
+        (word for word in _words_near("&", _ENTITY_WORD, text) if not WEB_ADDRESS.search(word[0])),
         lambda word: entity_runs(text, *word.span(), escape_html),
     )
 
@@ -72,7 +81,9 @@ def percent(text: str, *, in_links: bool = False) -> list[Piece]:
         escape = functools.partial(quote, safe=safe, errors="replace")
         return decoded_runs(text, *word.span(), _PERCENT, _unquoted, escape)
 
-    words = (word for word in _PERCENT_WORD.finditer(text) if in_links or not WEB_ADDRESS.search(word[0]))
+    words = (
+        word for word in _words_near("%", _PERCENT_WORD, text) if in_links or not WEB_ADDRESS.search(word[0])
+    )
     return _in_words(text, words, runs)
 
 
@@ -85,7 +96,7 @@ def markdown(text: str) -> list[Piece]:
         return []
     return _in_words(
         text,
-        _MARKDOWN_WORD.finditer(text),
+        _words_near("\\", _MARKDOWN_WORD, text),
         lambda word: decoded_runs(text, *word.span(), _MARKDOWN, lambda mark: mark[1], _escape_markdown),
     )
 
