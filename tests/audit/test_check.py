@@ -183,6 +183,6 @@ def test_globs(cli, write, glob, left):
 
 
 def test_the_hook_runs_the_gate(cli, write):
-    (hook,) = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
+    hook, _ = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     write("a.txt", NOTE)
     assert cli(*hook["entry"].split()[1:], "a.txt").status == 1
