@@ -22,6 +22,8 @@ _PACKAGE = Cue(
     r"(?:org|com|net|io|java|javax)(?:\.\w+)+"
     r"\.(?!(?:[a-z]{2}|com|org|net|edu|gov|local|internal|intranet|corp|lan|home|private)$)\w+"
 )
+_HUMP = re.compile(r"[A-Z]?[a-z]+|[A-Z]")
+_CREDENTIAL = Cue(r"(?:pass\w*|pwd?|secret|key|token|user\w*|login|handle)(?: is| was)?\W{1,4}")
 _MONTHS = ENGLISH.months | FOREIGN_MONTHS
 _IN_SYSTEM_FOLDER = Cue(r"/usr/(?:local/)?(?:s?bin|lib|lib64|include|share/man)/[\w./+-]*")
 _AFTER_PACKAGE = Cue(r"[\w.+-]{0,30}(?::(?:amd64|arm64|i386)|_(?:amd64|arm64|all)\.deb|\.so)\b")
@@ -180,6 +182,19 @@ def _is_code(text: Passage, found: Finding) -> bool:
 
 
 _DATE, _LINK, _SHORT_DATE = "DATE_TIME", "URL EMAIL_ADDRESS", Cue(r"\d\d?[/.-]\d\d?")
+
+
+def _is_identifier(text: Passage, found: Finding) -> bool:
+    """Four ordinary words in camel case are a program's, unless a cue calls them a password or a login."""
+    value = text.text[found.start : found.end]
+    words = _HUMP.findall(value) if value.isalpha() and value[0].islower() else []
+    return (
+        len(words) > 3
+        and all(load_lexicon()[word.lower()].is_ordinary_word for word in words)
+        and not _CREDENTIAL.ends(text.preceding(found.start, 40))
+    )
+
+
 FILTERS = (
     Filter("drug", "", "«Xarelto» and ‹Allegra›, by Dr. ‹Xarelto›", _is_drug),
     Filter("qualification", "", "Ada Whit, RN «BSN»; ask ‹BSN› or Ada Whit, ‹RN›", _is_qualification),
@@ -193,6 +208,12 @@ FILTERS = (
         "USERNAME PERSON ORGANIZATION LOCATION",
         '/usr/bin/«qtool» runs «qtool» for ‹qtoll›: {"«maxDepth»": «libq2»:amd64, "‹annVoss›": ‹darkOwl›}',
         _is_code,
+    ),
+    Filter(
+        "identifier",
+        "USERNAME PERSON SECRET",
+        "«openFileIfMissing» for ‹annVossDarrow› and ‹darkOwl›",
+        _is_identifier,
     ),
     Filter(
         "species",

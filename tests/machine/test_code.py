@@ -4,7 +4,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 PYTHON = r'''"""Loader, by Imke Darrow <imke@fernwick.io>."""
+import xml.etree.ElementTree
 class Adam: pass
+limit = +4294967296 if False else 0
 name = "x"
 owner = 'Sean O\'Brien'
 home = r"C:\Users\idarrow\data"
@@ -19,7 +21,9 @@ local = "http://127.0.0.1:8000"
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_python_still_runs(run, ending):
-    output = run("load.py", PYTHON.replace("\n", ending), "--model", "default").stdout
+    done = run("load.py", PYTHON.replace("\n", ending), "--model", "default")
+    output = done.stdout
+    assert "plain text" not in done.stderr
     values = {}
     exec(output, values)
     assert values["__doc__"] == "Loader, by [PERSON_1] <[EMAIL_ADDRESS_1]>."

@@ -106,7 +106,7 @@ def _tokens(text: str, lexer: Any) -> Iterator[_Token]:
 
 
 def as_number(text: str) -> str:
-    return text if _NUMBER.fullmatch(text) else json.dumps(text)
+    return text if not text or _NUMBER.fullmatch(text) else json.dumps(text)
 
 
 def _as_shell_word(text: str) -> str:
@@ -122,7 +122,9 @@ class _Source:
         self._text, self._language = text, lexer.name
         self._is_shell = lexer.name in _SHELLS or "Session" in lexer.name
         self._tokens = list(_tokens(text, lexer))
-        self._names = {text[token.start : token.end] for token in self._tokens if token.kind == "name"}
+        self._names = {text[token.start : token.end] for token in self._tokens if token.kind == "name"} | {
+            lexer.name
+        }
         self._reading = Reading(text, _as_shell_word if self._is_shell else as_name)
         self._comment: list[Run] = []
         self.has_prose = False
@@ -165,6 +167,7 @@ class _Source:
         for index, token in enumerate([*self._tokens, _Token("end", 0, 0)]):
             spelt = self._text[token.start : token.end]
             if token.kind == "name":
+                row *= self._text[token.start - 1].isspace()
                 row += spelt.isalpha() and (most < _MOST_NAMES or not spelt.isupper())
                 longest = max(longest, row)
             elif token.kind == "end" or "\n" in spelt:

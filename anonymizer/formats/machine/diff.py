@@ -26,7 +26,7 @@ _BINARY = re.compile(r"GIT binary patch\r?\n(?:(?:(?:literal|delta) \d+|[A-Za-z]
 
 def _hunk(reading: Reading, lines: list[re.Match[str]], name: str) -> None:
     """Old and new lines are read as one text, so that a line that both share is changed once."""
-    runs = []
+    runs: list[Run] = []
     for line in lines:
         start, end = min(line.start() + 1, line.end(1)), line.end(1)
         runs += Run(start, end, line[1][1:], on_one_line), Run(end, line.end(), "\n", None)

@@ -14,7 +14,7 @@ _INTERPOLATES = re.compile(r"Bash|Docker|Makefile|PHP|Perl|Kotlin|Groovy|Dart|Ju
 _HEREDOC = re.compile(r"<<[<~-]?[ \t]*[\"']?(\w+)[\"']?")
 # In a part of a string, between two of its interpolations, it is not known which quotes stand around it.
 _ANY_QUOTE = r"""["'`]"""
-_FIELD = r"\$\{[\w.]*+\}?|\$\w++|\$\(|#?\{+[\w.]*+(?:![rsa])?\}*|\}+|%\(\w+\)\w|![rsa](?=[:}])"
+_FIELD = r"\$\{[\w.]*+\}?|\$\w++|\$\(|#?\{+[\w.]*+(?:![rsa])?\}*|\}+|%\(\w+\)\w|%[sdr](?!\w)|![rsa](?=[:}])"
 
 
 @lru_cache(maxsize=256)

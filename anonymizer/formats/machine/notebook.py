@@ -13,7 +13,7 @@ from anonymizer.formats.machine.languages import layer_for
 from anonymizer.formats.machine.markdown import fenced_blocks
 from anonymizer.formats.machine.printed import printed
 from anonymizer.formats.machine.reading import Broken, Reading, lenient, process_whole
-from anonymizer.formats.machine.values import details_of
+from anonymizer.formats.machine.values import details_of, program_words
 from anonymizer.formats.records.json_syntax import NUMBER, MalformedError, Node, parse, string_runs
 
 # Firm rules and known values are all that these need.
@@ -87,7 +87,9 @@ def pieces(text: str) -> list[Piece]:
         if _is_lines(node, parent):
             runs = _joined(text, node)
             if parent.member("cell_type"):
-                reading.add(runs, layer=_cell_layer(parent, text_of(runs), language))
+                source = text_of(runs)
+                names = {"code_names": program_words(source) | {language.title()}}
+                reading.add(runs, names, layer=_cell_layer(parent, source, language))
             elif node.name.startswith("image/") or node.name == "application/pdf":
                 reading.add(runs, {"ruled": True, "prose": False})
             elif "javascript" in node.name:

@@ -39,7 +39,8 @@ def _cells(text: str) -> Iterator[tuple[int, int, str]]:
 def printed(text: str) -> list[Piece]:
     colours = [(*colour.span(), "") for colour in _COLOUR.finditer(text)]
     cells: list[Piece] = []
-    runs, position = [], 0
+    runs: list[Run] = []
+    position = 0
     for start, end, label in colours or _cells(text):
         runs += Run(position, start, text[position:start]), Run(start, end, STAND_IN if label else "", None)
         if label:

@@ -25,8 +25,9 @@ _OWN_MACHINE = re.compile(
     r"(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::\d+)?(?:/v\d|/api|/health\w?|/)*"
 )
 _IDENTIFIER = re.compile(
-    r"(?<![\w@])(?=[A-Za-z_]{0,60}?(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z]))[A-Za-z_]{6,80}+(?![\w@])"
+    r"(?<![\w@])(?=[A-Za-z_]{0,60}?(?:[a-z][A-Z]|[A-Z]{2}[a-z]|[A-Za-z]_[A-Za-z]))[A-Za-z_]{6,80}+(?![\w@])"
 )
+_CALL_OR_FILE = re.compile(r"(?<![\w.@])[A-Za-z_][\w.]{0,80}+(?:(?=\(\))|(?<=\.py)|(?<=\.js))")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -62,13 +63,16 @@ def _is_machine_word(value: str) -> bool:
 @lru_cache(maxsize=8192)
 def _is_made_of_words(identifier: str) -> bool:
     words = tidy_field_name(identifier).split()
-    is_name = any(map(shapes.is_name_word, words)) or shapes.names_someone(" ".join(words).title())
-    return not is_name and all(load_lexicon()[word].casing or len(word) < 4 for word in words)
+    is_name = any(map(shapes.is_name_word, [identifier, *words])) or shapes.names_someone(
+        " ".join(words).title()
+    )
+    return not is_name and all(load_lexicon()[word].casing or len(word) < 5 for word in words)
 
 
 def program_words(text: str) -> frozenset[str]:
     """Such as `earlyWake` or `retry_count`, which the model takes for logins."""
-    return frozenset(filter(_is_made_of_words, _IDENTIFIER.findall(text)))
+    named = (name for name in _CALL_OR_FILE.findall(text) if not shapes.could_identify(tidy_field_name(name)))
+    return frozenset([*filter(_is_made_of_words, _IDENTIFIER.findall(text)), *named])
 
 
 def details_of(value: str, key: str | None, *, labels: bool = False) -> dict[str, Any]:
@@ -87,7 +91,7 @@ def details_of(value: str, key: str | None, *, labels: bool = False) -> dict[str
     if is_word and meaning and meaning.kind in NAMING:
         is_login = _LOGIN.fullmatch(value) and not load_lexicon()[value].is_ordinary_word
         # A bare `name` is that of a job, a package or a variable far more often than of a person.
-        if key != "name" and is_login and (labels or meaning.kind == "USERNAME"):
+        if str(key).lower() != "name" and is_login and (labels or meaning.kind == "USERNAME"):
             return details | {"label": "USERNAME"}
         is_word = not (value.istitle() and shapes.could_be_name(value))
         details["hint"] = None if is_word else key

@@ -40,7 +40,7 @@ _UNFIT = (
 
 class _Cell(NamedTuple):
     place: int
-    index: int  # Of its token.
+    token_index: int
     start: int
     token: Token
     runs: list[Run]
@@ -144,7 +144,7 @@ class Cells:
                 self._bytes(reading, cell, digits, segment)
             else:
                 self._value(reading, cell, segment, column, declared)
-        return {cell.index for cell in cells}, subject
+        return {cell.token_index for cell in cells}, subject
 
     def _segment(self, cell: _Cell) -> Segment:
         column, declared = self._by_place[cell.place]

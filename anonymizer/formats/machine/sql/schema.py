@@ -68,7 +68,8 @@ def names_in(listing: str) -> list[str]:
 
 
 def _definitions(body: str) -> Iterator[str]:
-    depth, parts = 0, []
+    parts: list[str] = []
+    depth = 0
     for part in _PART.findall(body):
         depth += (part == "(") - (part == ")")
         if (part == "," and depth == 1) or (part == ")" and not depth):
