@@ -20,6 +20,7 @@ _YEAR = re.compile(r"(?<!\d)(?:1[89]|2[01])\d\d(?=\d{4}\b|\D|$)")
 _AGE = re.compile(r"\b(?:age|alter|edad|et[aà]|leeftijd|idade|âge)\b")
 _POSTCODE = re.compile(r"\b(?:zip|zipcode|post ?code|postal|plz|postleitzahl|cep)\d?\b")
 _KEPT_OF_A_POSTCODE = 3
+_BRITISH_INWARD = re.compile(r"(?<=^[A-Z]\d)\d[A-Z]{2}$")  # Of M1 1AE, three characters would be too many.
 _MOST = 0.8  # The share of a column's cells that a built-in ladder must read. The rest count as unknown.
 
 # The ladder, and for each distinct cell the number of its value there, or None where it is unknown.
@@ -127,14 +128,17 @@ def _calendar(days: Sequence[tuple[int, int | None, int | None] | None]) -> Colu
 
 def _postcodes(texts: Sequence[str], *, whole: bool, is_zip: bool) -> Column:
     codes = [re.sub(r"\W", "", text.removesuffix(".0")).upper() for text in texts]
-    if is_zip and any(len(code) >= 5 for code in codes):
+    if is_zip and any(len(code) >= 5 and code.isdecimal() for code in codes):
         # A spreadsheet drops leading zeros, and ZIP+4 is as exact as an address.
-        codes = [code.zfill(5)[:5] if code.isdecimal() else code for code in codes]
-    width = max(map(len, codes))
+        codes = [code.zfill(5 if len(code) < 6 else 9)[:5] if code.isdecimal() else code for code in codes]
+    known = [code if re.search(r"\d", code) else None for code in codes]
+    if not any(known):
+        return Categories([ANY]), _numbered(known)
+    width = max(len(code) for code in known if code)
     longest = width if whole else min(_KEPT_OF_A_POSTCODE, width)
     paths = []
-    for code in codes:
-        kept = "" if is_zip and not whole and zip3(code) == "000" else code
+    for code in filter(None, known):
+        kept = code if whole else "" if zip3(code) == "000" else _BRITISH_INWARD.sub("", code)
         rungs = (kept[:n].ljust(width, "*") if kept else ANY for n in range(longest, 0, -1))
         paths.append((*rungs, ANY))
-    return Tree(paths), list(range(len(texts)))
+    return Tree(paths), _numbered(known)

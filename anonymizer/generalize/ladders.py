@@ -76,7 +76,9 @@ class Categories(Tree):
         names = {self._paths[value][0] for value in values}
         if len(names) == 1 or ANY in names or len(values) == len(self._paths):
             return super().cover(values)
-        return "|".join(sorted(names)), len(values) / len(self._paths)
+        listed = "|".join(sorted(names))
+        # As below, no cell may start as a formula does.
+        return f"one of {listed}" if listed[0] in "=+-@" else listed, len(values) / len(self._paths)
 
 
 class Numbers(Ladder):
@@ -107,7 +109,10 @@ class Numbers(Ladder):
         elif has_bottom:
             name = f"<={high:f}"
         else:
-            name = f"{low:f}" if low == high else f"{low:f}{' to ' if low < 0 else '-'}{high:f}"
+            # A cell that starts with a sign gets an apostrophe in some rows, which would tell them apart.
+            name = (
+                f"{low:f}" if low == high else f"from {low:f} to {high:f}" if low < 0 else f"{low:f}-{high:f}"
+            )
         covered = min(high, self._highest) - max(low, self._lowest)
         return name, float(covered / (self._highest - self._lowest)) if covered else 0.0
 

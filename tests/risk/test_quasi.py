@@ -135,3 +135,16 @@ def test_t_closeness_has_the_distances_of_its_paper(cli):
     Path("t.csv").write_text("band,ward\nx,A\nx,A\ny,A\ny,B\ny,B\ny,A\n")
     found = breaches(cli, "t.csv", "--quasi", "band", "--sensitive", "ward", "--max-t", 0.2)
     assert len(found) == 1 and "t is 0.333, above 0.2" in found[0]
+
+
+def test_the_amounts_beside_the_quasi_identifiers_stay(cli):
+    rows = [[str(40 + n % 2), str(203417 + 911 * n), "0" if n % 10 else "14093"] for n in range(40)]
+    text = "age,surveywgt,windfall\n" + "".join(",".join(row) + "\n" for row in rows)
+    Path("in.csv").write_text(text)
+    done = cli("run", "in.csv", *RULES, "--quasi", "age", "--min-k", 2)
+    assert done.stdout == text and "scanned" not in done.stderr
+
+
+def test_no_range_starts_with_a_sign_and_short_postcodes_keep_only_their_district(cli):
+    rows = generalized(cli, "t,postcode\n-3,M1 1AE\n2,M1 1BX\n", "--quasi", "t,postcode", "--min-k", 2)
+    assert rows == [["from -5 to 4", "M1***"]] * 2

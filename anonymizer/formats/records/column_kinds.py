@@ -261,6 +261,8 @@ def _by_numbers(key: str, values: Sequence[str], policy: Policy) -> Judgement | 
     varies = (
         len(values) >= _ENOUGH_NUMBERS and len(set(map(len, values))) > 2 and count < _MAJORITY * len(values)
     )
+    # No two people share an id, so a column that is mostly zero counts something.
+    varies |= len(values) >= _ENOUGH_NUMBERS and mostly(lambda value: value == "0", values)
     if (varies or mostly(_FRACTION_OR_DEBT.fullmatch, values, 0.3)) and not mostly(
         has_digits(9), values, 0.3
     ):

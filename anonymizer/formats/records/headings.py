@@ -37,7 +37,7 @@ _KINDS = {
     rf"|{_ANY}(?:diagnosis|specialt?i?t?y|modality|frequency|interpretation|disposition|job title|contact title)",
     AMOUNTS: rf"{_ANY}(?:milliseconds|freight|expense|profit|sales|spend|budget|wage|premium|copay|deductible"
     r"|volume|width|depth|distance|average|avg|median|in stock|on order|on hand|views|clicks|likes|supply"
-    r"|as number|num value|value num|range (?:low|high|lower|upper))",
+    r"|[a-z]*wgt|as number|num value|value num|range (?:low|high|lower|upper))",
     ANSWERS: r"(?:(?:obs|observation|result|answer|response|meas|measurement|lab|item|field|attribute|text|string)"
     r" )?(?:value|val|answer|response|result)(?: (?:text|string|as string|char))?",
 }
