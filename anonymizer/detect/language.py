@@ -11,12 +11,12 @@ from anonymizer.detect.text import Text
 from anonymizer.language.evidence import BUNDLED, OTHER_SCRIPT, SCRIPTS, WEIGHT, Evidence, markers, weigh
 
 # The evidence that a document needs to leave English, and that a text pays for each change of language.
-_TO_LEAD, _TO_CHANGE = 2.5, 3.0
+_TO_LEAD, _TO_CHANGE = 2.0, 3.0
 # A language that no bundled model reads fails a check, so it needs more. Another script is evidence enough.
-_SURCHARGE = 3.0
+_SURCHARGE = 3.5
 _DISCOUNT_AT_BLANK_LINE = 0.5
 # Each word speaks a little for the usual language, so that stray words in a long text do not add up.
-_HABIT = 0.3
+_HABIT = 0.25
 _SENTENCE_END = re.compile(r"(?:[\r\n。！？]|[.!?](?<=[^\W\dA-Z]{4}[.!?])\s)\s*+")
 _NEAR = 60
 _CELL_SAMPLE = 200
@@ -52,7 +52,7 @@ def may_be_foreign(text: Text) -> bool:
 def language_of(texts: Iterable[str]) -> str:
     """The language that most of these texts are in."""
     joined = "\n".join(texts)
-    return _leader(_sentences(joined), "en") if may_be_foreign(Text(joined)) else "en"
+    return _leader(_sentences(joined, set()), "en") if may_be_foreign(Text(joined)) else "en"
 
 
 def column_language(cells: Iterable[str]) -> str | None:
@@ -63,7 +63,8 @@ def column_language(cells: Iterable[str]) -> str | None:
 
 def choose(texts: Sequence[str], columns: Sequence[str | None], before: str) -> list[tuple[Stretch, ...]]:
     """Cut up the texts of one document, given the language of each one's column and of the text before."""
-    sentences = [_sentences(text) for text in texts]
+    earlier: set[str] = set()
+    sentences = [_sentences(text, earlier) for text in texts]
     usual = _leader((sentence for own in sentences for sentence in own), before)
     return [
         _stretches(own, len(text), _leader(own, column) if column else usual)
@@ -78,13 +79,13 @@ def commonest(stretches: Iterable[Stretch]) -> str:
     return max(lengths, key=lengths.__getitem__, default="en")
 
 
-def _sentences(text: str) -> list[_Sentence]:
+def _sentences(text: str, earlier: set[str]) -> list[_Sentence]:
     sentences, start, opens_paragraph = [], 0, False
     for gap in _SENTENCE_END.finditer(text):
-        sentences.append(_Sentence(start, weigh(text[start : gap.end()]), opens_paragraph))
+        sentences.append(_Sentence(start, weigh(text[start : gap.end()], earlier), opens_paragraph))
         start, opens_paragraph = gap.end(), gap[0].count("\n") > 1
     if start < len(text):
-        sentences.append(_Sentence(start, weigh(text[start:]), opens_paragraph))
+        sentences.append(_Sentence(start, weigh(text[start:], earlier), opens_paragraph))
     return sentences
 
 

@@ -48,6 +48,7 @@ _WORD = re.compile(
 _PARTICLES = frozenset(
     "da das de del della den der des di do dos du el la las le los ten ter van von".split()
 )
+_PROSE_WORDS = 3
 _WITH_A_CAPITAL, _IN_A_NAME = 0.4, 0.3
 
 # For each language, how many powers of ten likelier the words are than rare ones. WEIGHT counts all but names.
@@ -78,11 +79,13 @@ def _parsed(scores: str) -> list[tuple[str, float]]:
     return [(code, float(score)) for code, _, score in (item.partition("=") for item in scores.split())]
 
 
-def weigh(sentence: str) -> Evidence:
+def weigh(sentence: str, earlier: set[str]) -> Evidence:
+    """`earlier` gathers the document's words. Outside prose each counts once, or a log's every line would add up."""
     table = _table()
     evidence = {WEIGHT: 0.0}
     words = _WORD.findall(sentence.lower() if sentence.isupper() and sentence.count(" ") > 2 else sentence)
-    seen = set()
+    is_prose = len({word for word in words if word.islower() and word in table}) >= _PROSE_WORDS
+    seen = set() if is_prose else earlier
     for position, (word, following) in enumerate(zip(words, [*words[1:], ""], strict=False)):
         lower = word.casefold()
         weight = 1.0 if word.islower() or (position == 0 and word.istitle()) else _WITH_A_CAPITAL

@@ -40,9 +40,11 @@ def test_one_sentence_tells_its_language(code, recase):
         "Maria de la Cruz and Jan van der Meer, Los Angeles",
         "pt c/o sob, si denied, na 138, ca 2.3, 1 tab po od, de novo af",
         "GET /de/konto/ist?und=die&der=1 200 ms_de=4 das.ist.ein.host",
+        "".join(f"seg {n} ikke 0\n" for n in range(200)),
         "TNF-α and IL-1β rose; 5 μg was given.",
         "The parcel went to 12 rue de la Gare, and then on to Rio de Janeiro.",
     ],
+    ids=range(6),
 )
 def test_names_shorthand_and_code_stay_english(text):
     assert language_of([text]) == "en"
