@@ -70,3 +70,13 @@ def test_a_fake_is_shared_out_over_its_words_and_passes_its_manifest(cli):
     words = json.loads(Path("out.json").read_text())["words"]
     assert list(map(len, words)) == [5, 4, 4, 6] and words[3].startswith(" 01")
     assert cli("check", "out.json", "--manifest", "audit.json", *flags).status == 0
+
+
+def test_a_long_transcript_is_not_cut_from_its_words(cli, monkeypatch):
+    monkeypatch.setattr("anonymizer.formats.json.splitter.LARGE", 200)
+    monkeypatch.setattr("anonymizer.formats.json.splitter._MANY_COMMAS", 2)
+    text = "my SSN is 612 55 3094 " + "and so on " * 5
+    given = {"words": [{"word": word} for word in text.split()], "text": text}
+    assert "3094" not in json.dumps(rewritten(cli, given))
+    monkeypatch.setattr("anonymizer.formats.json.splitter._LONG_TRANSCRIPT", 300)
+    assert "one by one" in cli("run", "in.json", *RULES).stderr

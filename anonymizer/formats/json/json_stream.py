@@ -18,7 +18,7 @@ from anonymizer.formats.health.fhir_elements import is_resource
 from anonymizer.formats.json.chat import is_conversation
 from anonymizer.formats.json.large_value import LargeValues, Part
 from anonymizer.formats.json.splitter import Opening
-from anonymizer.formats.json.transcript import HAS_WORDS, TranscriptRecord
+from anonymizer.formats.json.transcript import HAS_WORDS, READ_SINGLY, TranscriptRecord
 from anonymizer.formats.records.columns import SAMPLE_ROWS, Columns, read_ahead
 from anonymizer.formats.records.json_record import JsonRecord, header_of, walk
 from anonymizer.formats.records.json_syntax import MalformedError, Node, Piece, parse
@@ -78,6 +78,8 @@ def _documents(
     if count_field_names(header) < 2:
         header = []
     names, within = (container.header, container.place) if container else (header, ("", "", ""))
+    if container and container.before == "[" and within[1] == "words":
+        job.warn(READ_SINGLY)
     samples: dict[str, list[str]] = defaultdict(list)
     for sampled in roots[bool(header) :]:
         for node, _, path, _, _ in walk(sampled, names, within):

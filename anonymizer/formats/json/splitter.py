@@ -11,6 +11,8 @@ MAX_RECORD = 50_000_000
 # A value is cut up if it is this long and has many parts, or is far longer. One long string is no reason.
 LARGE, _MANY_COMMAS, _VERY_LARGE = 1_000_000, 2_000, 8_000_000
 _MEMBERS_LENGTH = 50_000
+# A transcript's words must be read with its text.
+_WORDS, _LONG_TRANSCRIPT = re.compile(r'"words"\s*+:\s*+\['), 4_000_000
 _TO_BRACKET = re.compile(rf'(?:[^"\[\]{{}}]++|{STRING})*+')
 _TO_BRACKET_OR_COMMA = re.compile(rf'(?:[^"\[\]{{}},]++|{STRING})*+')
 _OPENING = re.compile(rf"\s*+(?:{STRING}\s*+:\s*+)?[\[{{]")
@@ -155,6 +157,9 @@ class Splitter:
             length, mark = match.end() - self._start, self._text[match.end() : match.end() + 1]
             if may_cut and depth and length - offset > largest:
                 start = self._start + offset
+                if largest == LARGE and _WORDS.search(self._text, start, start + LARGE):
+                    largest = _LONG_TRANSCRIPT
+                    continue
                 if largest == _VERY_LARGE or self._text.count(",", start, start + LARGE) > _MANY_COMMAS:
                     return None
                 largest = _VERY_LARGE

@@ -9,6 +9,10 @@ from anonymizer.formats.records.json_record import JsonRecord, Place
 from anonymizer.formats.records.json_syntax import Node
 
 HAS_WORDS = '"words"'
+READ_SINGLY = (
+    "a transcript of over 4 MB had its words read one by one, so what its text lost may remain in them; "
+    "split it, or drop the words under [fields]"
+)
 _WORD_PATH = re.compile(r"(?:.*\.)?words\[\](?:\.(?:word|text|punctuated_word|value))?")
 _TEXT_KEYS = "text", "transcript"
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
