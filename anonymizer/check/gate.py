@@ -105,7 +105,7 @@ class Gate:
             else:
                 baseline.write()
         verdict.warnings = list(dict.fromkeys(verdict.warnings))
-        verdict.release_digest = release_digest(paths, self._globs)
+        verdict.release_digest = None if self._by_git else release_digest(paths, self._globs)
         if self._reporter:
             self._reporter.finish(verdict)
         return verdict

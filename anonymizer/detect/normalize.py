@@ -14,7 +14,10 @@ _ESCAPE = re.compile(
     r"%(?:2[07Cc]|40|[Cc][3-5]%[89ABab][\dA-Fa-f])|\\(?:u[\dA-Fa-f]{4}|[nt](?=[A-Z\d]))|\x1b\[[\d;]{0,20}[mK]"
 )
 _WRAPPED = re.compile(r"[-\xad‐](?<=[^\W\d_]{2}.)\r?\n[ \t]{0,16}(?=[a-zß-ÿ]{2})")
-_UNUSUAL = re.compile(rf"({_ESCAPE.pattern}|{_WRAPPED.pattern})|(?:(?![\xad‐]\r?\n)[^\x00-\x7f])+|[\xad‐]")
+_UNUSUAL = re.compile(
+    r"(?=[%\\\x1b\x80-\U0010ffff-])"  # Spares most characters the branches.
+    rf"(?:({_ESCAPE.pattern}|{_WRAPPED.pattern})|(?:(?![\xad‐]\r?\n)[^\x00-\x7f])+|[\xad‐])"
+)
 _COMMON = 14
 _LOOK_ALIKES = {"−": "-", "⁃": "-", "‘": "'", "’": "'", "ʼ": "'", "´": "'", "“": '"', "”": '"', "⁄": "/"}
 _LOOK_ALIKES |= {"\u2028": "\n", "\u2029": "\n", "\x85": "\n"}

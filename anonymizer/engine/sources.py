@@ -1,10 +1,11 @@
 """Finds the files that the inputs stand for."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
-from functools import cached_property
+from fnmatch import translate
+from functools import cache, cached_property
 from pathlib import Path
 
 from anonymizer.core.errors import AnonymizerError
@@ -81,14 +82,20 @@ def _spellings(path: Path, parts: tuple[str, ...]) -> list[str]:
     return below + [given.as_posix() for spelt in paths for given in (spelt, *spelt.parents) if given.name]
 
 
+@cache
+def _compiled(glob: str) -> tuple[bool, re.Pattern[str]]:
+    tidy = glob.lower().replace("\\", "/").removeprefix("./").removeprefix("**/").rstrip("/")
+    readings = rf"{re.escape(tidy)}\Z", translate(tidy), translate(tidy.replace("/**/", "/"))
+    return "/" in tidy, re.compile("|".join(readings))
+
+
 def _matching(globs: Sequence[str], path: Path, parts: tuple[str, ...]) -> set[str]:
     paths = _spellings(path, parts) if any("/" in glob or "\\" in glob for glob in globs) else []
     matching = set()
     for glob in globs:
-        tidy = glob.lower().replace("\\", "/").removeprefix("./").removeprefix("**/").rstrip("/")
+        has_slash, pattern = _compiled(glob)
         # A glob without a slash speaks of one name, and must not match the folders above the input.
-        tried = [name.lower() for name in (paths if "/" in tidy else parts)]
-        if tidy in tried or any(fnmatchcase(c, g) for g in {tidy, tidy.replace("/**/", "/")} for c in tried):
+        if any(map(pattern.match, map(str.lower, paths if has_slash else parts))):
             matching.add(glob)
     return matching
 
