@@ -217,6 +217,8 @@ class FileJob:
     def _peeled(self, document: Document) -> Document:
         self._ownership.assign(document, self._place)
         self._ownership.refuse_withdrawn(document, self._place)
+        if plan := self._names.pipeline.learnt.table:
+            plan.spare_scanned(document)
         if not self._peels or self.for_ids or (peeled := self._layers.peel(document)).inner is document:
             return document
         peeled.inner.origin = peeled

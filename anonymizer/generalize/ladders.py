@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 
 ANY, UNKNOWN = "*", ""
-_NARROWEST_BAND, _MOST_BANDS = 5, 4
+_NARROWEST_BAND, _MOST_BANDS = 5, 8
 
 
 class Ladder(ABC):

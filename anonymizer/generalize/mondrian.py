@@ -1,6 +1,7 @@
 """Mondrian partitioning (LeFevre, DeWitt and Ramakrishnan 2006), and one level throughout a column."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -10,6 +11,7 @@ from anonymizer.generalize.ladders import ANY, UNKNOWN, Ladder
 
 Cover = tuple[str, float]
 _MOST_DROPPED = 0.01
+_NEARLY_ALL = 0.8
 
 
 @dataclass(slots=True, repr=False, eq=False)
@@ -49,12 +51,25 @@ def partition(
     levels, pending = _choose_levels(table, ladders, need, one_level)
     # A column is split sooner, the more it costs to leave two of its values together.
     free = sorted(set(range(len(ladders))).difference(levels), key=lambda n: (-ladders[n].least_loss, n))
+    for column in free:
+        if not ladders[column].is_ordered:
+            pending = [part for group in pending for part in _apart_from_the_usual(group, column, need)]
     while pending:
         group = pending.pop()
         if parts := next(filter(None, (_split(group, n, ladders[n], need) for n in free)), None):
             pending += parts
         else:
             yield group, [_cover(group, n, ladder, levels.get(n)) for n, ladder in enumerate(ladders)]
+
+
+def _apart_from_the_usual(group: Group, column: int, need: Need) -> list[Group]:
+    """Where nearly all share one value, the few others would otherwise blur it in every group."""
+    counts = Counter[int | None]()
+    for alike in group:
+        counts[alike.values[column]] += alike.rows
+    usual, rows = counts.most_common(1)[0]
+    parts = [[alike for alike in group if (alike.values[column] == usual) is own] for own in (True, False)]
+    return parts if rows >= _NEARLY_ALL * counts.total() and all(map(need.is_met, parts)) else [group]
 
 
 def _known(group: Group, column: int) -> set[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from anonymizer.core.documents import Document, Handled, Notice, Segment
@@ -16,7 +17,9 @@ from anonymizer.policy import Policy
 
 LABEL = "QUASI_IDENTIFIER"
 _ECHOED = Notice("cells of free text that repeated a generalized value, and were edited", counted=True)
+_MOST_SHOWN = 100_000
 Key = tuple[str, ...]
+Cell = tuple[str | None, str]  # A field and a text.
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,15 @@ def _key(cells: Cells, columns: Sequence[str]) -> Key:
 class TablePlan:
     """What stands for each combination of values. None stands for a row that is dropped."""
 
-    def __init__(self, columns: Sequence[str], covers: dict[Key, Key | None]) -> None:
+    def __init__(self, columns: Sequence[str], covers: dict[Key, Key | None], clean: set[Cell]) -> None:
         self._columns, self._covers, self._reader = columns, covers, RowReader(columns)
-        self._drops_any = None in covers.values()
+        self._drops_any, self._clean = None in covers.values(), clean
+
+    def spare_scanned(self, document: Document) -> None:
+        """The first pass has scanned each distinct value, and the second need not do so in every row."""
+        for segment in document.segments:
+            if (segment.field, segment.text) in self._clean:
+                segment.scan = False
 
     def _cover(self, cells: Cells) -> Key | None:
         try:
@@ -84,7 +93,7 @@ class TableSurvey:
     """`shown` gives a cell as the policy would let it be seen. The distinct values are held in memory."""
 
     def __init__(self, policy: Policy, thresholds: Thresholds, shown: Callable[[Segment], str]) -> None:
-        self._policy, self._thresholds, self._shown = policy, thresholds, shown
+        self._policy, self._thresholds, self._shown = policy, thresholds, lru_cache(_MOST_SHOWN)(shown)
         self._columns, self._sensitive = thresholds.columns, tidy(thresholds.sensitive or "")
         self._need = Need(thresholds.min_k or 1, thresholds.min_l or 0)
         self._reader = RowReader(thresholds.given)
@@ -166,9 +175,10 @@ class TableSurvey:
         rows = self.rows
         names = [self._thresholds.given[name] for name in self._columns]
         losses = [(loss + rows - kept) / rows for loss in losses]
-        return TablePlan(
-            self._columns, {key: covers.get(own) for key, own in self._alike.items()}
-        ), Generalization(
+        cells = (cell for samples in self._samples for cell in samples.values())
+        clean = {(cell.field, cell.text) for cell in cells if self._shown(cell) == cell.text}
+        by_key = {key: covers.get(own) for key, own in self._alike.items()}
+        return TablePlan(self._columns, by_key, clean), Generalization(
             rows,
             rows - kept,
             len(set(covers.values())),
