@@ -173,6 +173,13 @@ def _tables(summary: Summary) -> str:
     return section("Tables and their columns", *parts) if parts else ""
 
 
+def _generalized(done: dict[str, Any] | None) -> str | None:
+    if done is None:
+        return None
+    bounds = ", ".join(f"{name[-1]} = {done[name]}" for name in ("min_k", "min_l", "max_t") if done[name])
+    return f"{counted(done['columns'], 'column')}, to {bounds}; information lost: {done['loss']:.1%}"
+
+
 def _what_ran(report: dict[str, Any]) -> str:
     policy = report["policy"]
     kept = [_KINDS.get(label, label) for label, action in policy["actions"].items() if action == "keep"]
@@ -198,6 +205,11 @@ def _what_ran(report: dict[str, Any]) -> str:
             f"{code} ({counted(length, 'character')})"
             for code, length in Counter(report.get("languages", {})).most_common()
         ),
+        "Generalized": _generalized(report.get("generalization")),
+        "Rare words": policy.get("rare") and f"replaced where fewer than {policy['rare']} use them",
+        "Gender": "English pronouns, titles and kinship made neutral"
+        if policy.get("neutral_gender")
+        else None,
         "Review": "a reviewer's decisions were applied" if policy.get("reviewed") else None,
         "Key": "supplied by the user" if report["manifest"] else "none supplied",
     }

@@ -25,6 +25,8 @@ def other_events(summary: Summary) -> list[str]:
 
 def left_out(report: dict[str, Any], summary: Summary) -> str:
     losses = [f"{event}: {count:,}" for event, count in summary.events.items() if _LOSS.search(event)]
+    if (done := report.get("generalization")) and done["dropped_rows"]:
+        losses.append(f"rows that no generalization could hide: {done['dropped_rows']:,} of {done['rows']:,}")
     files = {
         "Excluded by the operator": _excluded(report.get("input")),
         "Files that failed and were left out": _by_reason(summary.failed),

@@ -20,6 +20,7 @@ from anonymizer.core.version import __version__
 from anonymizer.engine.outcome import FileOutcome, Summary
 from anonymizer.engine.output import atomic_file
 from anonymizer.engine.pipeline import Pipeline
+from anonymizer.policy import Policy
 from anonymizer.policy.noise import NoiseSettings
 
 SCHEMA_VERSION = 1
@@ -43,6 +44,8 @@ def describe_policy(pipeline: Pipeline) -> dict[str, Any]:
         "custom_patterns": len(policy.patterns),
         "recognizer_files": len(policy.recognizers),
         "safe_harbor": policy.forbid_derived_values,
+        "rare": policy.rare,
+        "neutral_gender": policy.neutral_gender,
         "reviewed": policy.decisions is not None,
     }
 
@@ -51,6 +54,20 @@ def _describe_noise(noise: NoiseSettings, most_words: int) -> dict[str, Any]:
     from anonymizer.noise.guarantee import describe
 
     return describe(noise, most_words)
+
+
+def _describe_generalization(policy: Policy, summary: Summary) -> dict[str, Any] | None:
+    if (done := summary.generalization) is None:
+        return None
+    return {
+        "columns": len(done.loss_by_column),
+        "min_k": policy.min_k,
+        "min_l": policy.min_l,
+        "max_t": policy.max_t,
+        "rows": done.rows,
+        "dropped_rows": done.dropped_rows,
+        "loss": done.loss,
+    }
 
 
 def key_id(key: bytes) -> str:
@@ -161,6 +178,7 @@ class Report(contextlib.ExitStack):
                 "recipient": policy.recipient,
             },
             "input": self._inventory and self._inventory.described,
+            "generalization": _describe_generalization(policy, summary),
             "people": self._headcount.describe(),
             "shifts": describe_shifts(policy) if dates["surrogate"] else None,
             "models": list(dict.fromkeys(models)),

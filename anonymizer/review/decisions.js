@@ -33,7 +33,8 @@ function loadText(entry) {
   const load = (rows, kind) => rows.map(([start, end, label, score, rule, entity, becomes]) => (
     { start: convert(start), end: convert(end), label, score, rule, entity, becomes, kind, on: kind === "found", checked: false }
   ));
-  return { ...entry, proposed: [...load(entry.findings, "found"), ...load(entry.nearMisses, "near")], added: [] };
+  const telling = entry.telling.map(([start, end, categories]) => ({ start: convert(start), end: convert(end), categories }));
+  return { ...entry, telling, proposed: [...load(entry.findings, "found"), ...load(entry.nearMisses, "near")], added: [] };
 }
 
 function paginate(entries) {

@@ -22,6 +22,7 @@ from anonymizer.review.preview import Preview
 MAX_CHARACTERS, MAX_TEXTS = 5_000_000, 100_000
 _MOST_NAMED_FIELDS = 1000
 _KEPT = (CODES, TERMS, CONSTANTS, AMOUNTS, CATEGORIES)
+_FEWEST_SPACES = 3
 _SCRIPTS = ("decisions.js", "exports.js", "views.js", "controls.js")
 LIMIT = f"{MAX_CHARACTERS:,} characters or {MAX_TEXTS:,} fields"
 
@@ -44,6 +45,18 @@ def _asset(name: str) -> str:
 
 def _source_hash(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def _telling(result: HandledSegment) -> list[tuple[int, int, tuple[str, ...]]]:
+    """The English sentences that `risk` would flag."""
+    segment = result.segment
+    if not segment.prose or segment.label or segment.coded or segment.text.count(" ") < _FEWEST_SPACES:
+        return []
+    from anonymizer.disclosure.scorer import flagged
+
+    return [
+        (s.start, s.end, s.categories) for s in flagged(segment.text) if result.language_at(s.start) == "en"
+    ]
 
 
 def _kept_columns(summary: Summary) -> list[dict[str, Any]]:
@@ -108,6 +121,7 @@ class ReviewPage(Observer):
                 [f.start, f.end, f.label, f.score, f.rule, f.entity, self._preview.of_finding(segment, f)]
                 for f in result.findings
             ],
+            "telling": _telling(result),
             "nearMisses": [
                 [f.start, min(f.end, len(segment.text)), f.label, f.score, f.rule] for f in result.near_misses
             ],
@@ -117,9 +131,10 @@ class ReviewPage(Observer):
         notices = [f"This page is incomplete: it stops at its limit of {LIMIT}."] if self.cut_short else []
         notices += (f"Not fully scanned: {o.source}: {o.reason}" for o in summary.failed + summary.incomplete)
         notices += (f"Skipped: {outcome.source}: {outcome.reason}" for outcome in summary.skipped)
+        notices += (f"Warning: {warning}" for warning in summary.warnings)
         if unscanned := sorted(summary.unscanned_fields | self._unscanned):
             notices.append(f"Fields with values that are kept, and not shown here: {', '.join(unscanned)}")
-        return notices + [f"Warning: {warning}" for warning in summary.warnings]
+        return list(dict.fromkeys(notices))
 
     def render(self, summary: Summary) -> str:
         pipeline = self._names.pipeline

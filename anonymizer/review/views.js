@@ -3,6 +3,7 @@
 const PAGE_VALUES = 100;
 const CONTEXT = 45;
 const EXAMPLES = 2;
+const OPEN_SENTENCES = 5;
 
 const textOfElement = new WeakMap();
 // For each highlight its text and span, and for each row its group.
@@ -64,6 +65,13 @@ function refreshText(body) {
   });
 }
 
+function tellingSentences(entry) {
+  if (!entry.telling.length) return [];
+  const sentences = entry.telling.map((s) => element("li", "", element("b", "", `${s.categories.join(", ")}: `), valueOf(entry, s)));
+  const title = element("summary", "", `${count(sentences.length, "sentence")} that may tell something about a person`);
+  return [Object.assign(element("details", "telling", title, element("ul", "", ...sentences)), { open: sentences.length <= OPEN_SENTENCES })];
+}
+
 function textRows(entries) {
   return entries.flatMap((entry, index) => {
     const body = element("div", "text");
@@ -71,7 +79,7 @@ function textRows(entries) {
     const row = element("div", "row", ...(entry.field === null ? [] : [element("div", "field", entry.field)]), body);
     const copies = entry.copies ? `, and ${count(entry.copies, "identical copy", "identical copies")}` : "";
     const isFirst = !index || heading(entry) !== heading(entries[index - 1]);
-    return isFirst ? [element("h2", "", heading(entry) + copies), row] : [row];
+    return [...(isFirst ? [element("h2", "", heading(entry) + copies)] : []), row, ...tellingSentences(entry)];
   });
 }
 

@@ -143,6 +143,20 @@ def test_results_are_shown_for_their_own_data_only(run, cli, check, write):
     assert "not the JSON of" in hand_in("[]").stderr and "second result" in hand_in(checked, checked).stderr
 
 
+def test_risk_and_generalizing_are_reported(cli, write):
+    write(
+        "in/a.csv",
+        "age,remark\n" + "".join(f"{age},She slept well after the meal.\n" for age in range(30, 50)),
+    )
+    options = "--model", "none", "--quasi", "age", "--min-k", 5, "--report", "audit.json"
+    assert cli("run", "in", "-o", "out", *options).status == 0
+    write("risk.json", cli("risk", "out", "--output-format", "json").stdout)
+    assert cli("audit", "audit.json", "-o", "audit.html", "--result", "risk.json").status == 0
+    assert "1 column, to k = 5" in words() and "Linkage was not measured" in words()
+    write("other.json", cli("risk", "in", "--output-format", "json").stdout)
+    assert "for other data" in cli("audit", "audit.json", "-o", "b.html", "--result", "other.json").stderr
+
+
 def test_a_failed_check_stands_at_the_top_without_its_values(run, cli, check, write):
     run("--allow", write("allow.txt", "kim@acme.org"))
     write("check.json", check("out", "--output-format", "json", "--show-values").stdout)

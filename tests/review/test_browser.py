@@ -230,6 +230,13 @@ def test_the_header_never_covers_the_focus_at_twice_the_size(page, size):
     page.browser.resize(1280, 720)
 
 
+def test_a_telling_sentence_is_shown_with_its_kind(page):
+    telling = "She was diagnosed with breast cancer and lost her job as a teacher."
+    page.open(f"Press the button to go on. {telling}")
+    assert page.text(".telling li").endswith(f": {telling}") and "health" in page.text(".telling b")
+    assert "button" not in page.text(".telling")
+
+
 def test_markup_in_a_document_stays_text(page):
     markup = "</script <!--<script <img src=x onerror=alert(2) $script \u2028 end"
     page.open(json.dumps({markup: markup}) + "\n", "notes.jsonl")

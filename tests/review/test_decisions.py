@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -40,6 +41,13 @@ def test_decisions_reach_escaped_text_and_members(cli, decide):
     assert "Caf&eacute;: [USERNAME_1], ada@example.org" in Path("out/a.jsonl").read_text()
     assert "Ask [USERNAME_1] at ada@example.org" in Path("out/b.eml").read_text()
     assert zipfile.Path("out/c.zip", "note.txt").read_text() == "[USERNAME_1], ada@example.org"
+
+
+@pytest.mark.parametrize("name", ["documents/letter.docx", "documents/refill.eml", "records/visits.xlsx"])
+def test_the_page_holds_all_that_run_reads_where_run_removes_parts_unread(cli, decide, name):
+    shutil.copy(Path(__file__).parents[2] / "sample_data" / name, "in")
+    result = cli(*decide())
+    assert "did not show" not in result.stderr and " 0 identifiers replaced" in result.stderr
 
 
 def test_a_changed_or_new_text_keeps_the_marks_and_loses_the_rejections(cli, decide):
