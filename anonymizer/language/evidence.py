@@ -79,6 +79,10 @@ def _parsed(scores: str) -> list[tuple[str, float]]:
     return [(code, float(score)) for code, _, score in (item.partition("=") for item in scores.split())]
 
 
+def is_common(word: str) -> bool:
+    return word.casefold() in _table()
+
+
 def weigh(sentence: str, earlier: set[str]) -> Evidence:
     """`earlier` gathers the document's words. Outside prose each counts once, or a log's every line would add up."""
     table = _table()

@@ -8,8 +8,10 @@ from anonymizer.core.spans import Finding
 from anonymizer.detect.filters import FILTERS, is_dropped
 from anonymizer.detect.text import Text
 from anonymizer.language import ENGLISH, LANGUAGES, language_for
+from anonymizer.language.other_latin import ORDINARY, OTHER_LATIN
 
 OWNED = [(ENGLISH, each) for each in FILTERS]
+OWNED += [(OTHER_LATIN, ORDINARY)]
 OWNED += [(language, each) for language in LANGUAGES.values() for each in language.filters]
 
 
