@@ -14,6 +14,8 @@ import sys
 import time
 from pathlib import Path
 
+from anonymizer.detect.ner.lexicon import BUNDLED_MODEL
+
 COMMAND = [sys.executable, "-m", "anonymizer"]
 FLAGS = ["--locale", "es_ES", "--optional", "DEMOGRAPHIC", "--optional", "OTHER"]
 PRIVATE = ["--epsilon", "8", "--label", "PROFESSION"]
@@ -47,7 +49,7 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--scorer", type=Path, required=True)
-    parser.add_argument("--base", default="default")
+    parser.add_argument("--base", default=str(BUNDLED_MODEL))
     parser.add_argument("--run", action="append", help="a number of documents, 0 for the base, or private")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
