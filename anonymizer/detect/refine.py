@@ -38,6 +38,10 @@ _COUNTRY_AND_CODE = re.compile(
 )
 _STREET_BEFORE = re.compile(r"\d [^\W\d]+ [^\d.]*,\s\Z")
 _SMALL_WORDS = re.compile(r"(?: [a-z]{1,20}){1,3}\Z")
+# The rest of a legal form in several words, of which a model often takes only the first.
+_LEGAL_FORM = re.compile(
+    r",?(?: (?:S\.? ?A\.? )?de (?:R\.?L\.? de )?C\.? ?V| & Co\.? KG|\.? mb[BH]| U\.A| [Uu]nipessoal,? Lda)\b"
+)
 _COMMA_PART = re.compile(r"[^,\s](?:[^,]*[^,\s])?")
 _CELL = re.compile(r"[^\t]+")
 _NUMBERS = ("ID", "PHONE_NUMBER", "ADDRESS", "DATE_TIME")
@@ -126,6 +130,8 @@ def _trimmed(text: Text, finding: Finding, start: int, end: int) -> Finding | No
             and all(load_lexicon()[w].is_ordinary_word for w in rest_words)
         ):
             end = tail.start()
+    elif finding.label == "ORGANIZATION" and (form := _LEGAL_FORM.match(source, end)):
+        end = form.end()
     elif finding.label == "URL" and (rest := _ADDRESS_CONTINUES.match(source, end)):
         end = rest.end()
     elif finding.label in _NUMBERS:

@@ -13,6 +13,7 @@ _AGE_WORDS = "ans âge age âgé âgée anniversaire"
 _ROADS = words("rue avenue boulevard bd impasse allée chemin quai chaussée faubourg ruelle")
 _WORDLIKE_ROADS = words(
     "place route cours square passage av imp all ch rte pl résidence lotissement rang montée"
+    " traverse sentier cité hameau esplanade promenade"
 )
 _NAME = street_name("de la |de l'|du |des |de |d'|la |le |l'|aux? ")
 _WHO = r"(?:patiente?|cliente?|salarie|employe|assure|adherent|medecin|titulaire|beneficiaire|eleve|usager|contact)"

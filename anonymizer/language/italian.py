@@ -12,6 +12,7 @@ _UNDER_100 = f"(?:{_TENS}|novanta?)(?:{_UNITS})?|{_TEENS}|{_UNITS}"
 _AGE_WORDS = "anni aa enne età compiuto compie compleanno"
 _ROADS = words(
     "via viale piazza piazzale piazzetta corso largo vicolo strada contrada lungomare borgo località"
+    " traversa salita calle"
 )
 _NAME = street_name("de(?:ll[ae]|gli|[il]) |dell'|d[ai] |d'")
 _WHO = r"(?:paziente|cliente|dipendente|assistito|assicurato|socio|medico|titolare|intestatario|referente)"

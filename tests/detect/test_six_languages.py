@@ -17,6 +17,7 @@ TEXTS = [
     "Sehr geehrte Frau [Brenk], die Mahnung ist falsch und geht noch an den [Erlenweg 9] in [Bamberg].",
     "Die Lieferung der Ersatzteile verzögert sich, weil der Kran in der Werkstatt steht.",
     "Ayer vino [Remedios Quintanar] desde [Albacete] para recoger la receta de su madre.",
+    "Los datos para la factura de [Aceros Tlalpan SA de CV] son estos. RFC: [MOLA8507149K2]",
     "Nous avons rappelé [Maëlys Dourthe], qui habite [4 impasse des Merles] à [Vannes].",
     "La signora [Ornella Basciano] abita a [Foligno] e ha chiesto un nuovo appuntamento.",
     "Gisteren belde [Femke van Oorschot] uit [Deventer] over de rekening van haar vader.",

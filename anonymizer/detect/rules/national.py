@@ -96,7 +96,8 @@ def _shapes(language: str) -> list[tuple[re.Pattern[str], str]]:
 
 def _is_valid(text: Text, match: re.Match[str]) -> bool:
     shapes = _shapes(text.language.code)
-    return not is_quantity(text, match) and any(
+    # "RFC" comes before the number of a standard, and before a Mexican taxpayer's, which begins with letters.
+    return (match[0][:3].isalpha() or not is_quantity(text, match)) and any(
         shape.fullmatch(match[0]) and _passes(module, match[0]) for shape, module in shapes
     )
 
