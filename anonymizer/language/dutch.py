@@ -31,7 +31,7 @@ DUTCH = Language(
         department=r"(?:(?:afdeling|poli|polikliniek) )?(?:interne )?\w*(?:logie|iatrie|chirurgie|geneeskunde|pedie)",
         department_example="«afdeling Cardiologie», ‹afdeling De Linde›",
     ),
-    lists={"REGION": ("regions_nl",), "DRUG": ("drugs",)},
+    lists={"REGION": ("regions_nl",), "DRUG": ("drugs", "drugs_nl")},
     sure_fields={
         "USERNAME": r"(?:gebruikers|inlog) ?naam",
         "PERSON": rf"{_ANY}(?:voor|achter|familie|roep|meisjes|geboorte|volledige |{_WHO} ?)na(?:am|men)"

@@ -37,7 +37,7 @@ FRENCH = Language(
         r"|médecine interne|réanimation)",
         department_example="«Service de cardiologie», ‹Service de Lodève›",
     ),
-    lists={"REGION": ("regions_fr",), "DRUG": ("drugs",)},
+    lists={"REGION": ("regions_fr",), "DRUG": ("drugs", "drugs_fr")},
     sure_fields={
         "USERNAME": rf"nom{_OF}utilisateur|identifiant de connexion",
         "PERSON": rf"{_ANY}prenoms?(?:{_OF}{_WHO}| nom| usuel)?|nom{_OF}(?:famille|naissance|jeune fille|usage|usuel"

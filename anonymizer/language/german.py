@@ -45,7 +45,7 @@ GERMAN = Language(
             value=Cue(rf"\S+-(?:{_NAMED_AFTER})"),
         ),
     ),
-    lists={"REGION": ("regions_de",), "DRUG": ("drugs",)},
+    lists={"REGION": ("regions_de",), "DRUG": ("drugs", "drugs_de")},
     sure_fields={
         "USERNAME": r"(?:benutzer|nutzer|anmelde) ?(?:name|kennung)",
         "PERSON": rf"{_ANY}(?:vor|nach|zu|familien|geburts|madchen|ruf|{_WHO} ?)namen?(?: (?:de[rs] )?{_WHO})?"

@@ -36,7 +36,7 @@ ITALIAN = Language(
         r"|chirurgia)",
         department_example="«Reparto di Cardiologia», ‹Ambulatorio di Lodi›",
     ),
-    lists={"REGION": ("regions_it",), "DRUG": ("drugs",)},
+    lists={"REGION": ("regions_it",), "DRUG": ("drugs", "drugs_it")},
     sure_fields={
         "USERNAME": "nome ?utente",
         "PERSON": rf"{_ANY}cognome(?: (?:e )?nome|{_OF}{_WHO})?|nome{_OF}{_WHO}|nominativo",

@@ -37,7 +37,7 @@ PORTUGUESE = Language(
         r"|cirurgia geral|urgência)",
         department_example="«Serviço de Cardiologia», ‹Unidade de Loulé›",
     ),
-    lists={"REGION": ("regions_pt",), "DRUG": ("drugs",)},
+    lists={"REGION": ("regions_pt",), "DRUG": ("drugs", "drugs_pt")},
     sure_fields={
         "USERNAME": rf"nome{_OF}(?:usuario|utilizador)",
         "PERSON": rf"{_ANY}(?:sobrenome|apelido)|nome{_OF}(?:completo|proprio|social|familia|{_WHO})"

@@ -37,7 +37,7 @@ SPANISH = Language(
         r"|cirugía \w+|urgencias)",
         department_example="«Servicio de Urología», ‹Servicio de Lorca›",
     ),
-    lists={"REGION": ("regions_es",), "DRUG": ("drugs",)},
+    lists={"REGION": ("regions_es",), "DRUG": ("drugs", "drugs_es")},
     sure_fields={
         "USERNAME": rf"nombre{_OF}usuario",
         "PERSON": rf"{_ANY}apellidos?(?: paterno| materno| y nombres?|{_OF}{_WHO})?"

@@ -11,13 +11,14 @@ from typing import Any
 
 from faker import Faker
 
+from anonymizer.language.cues import bundled_list
 from models.multilingual.sources import LOCALES, faker_names, faker_towns, lexicon_words
 from models.ner.people import People, Person, Pool, held_out
 from models.ner.sources import own_list, public_list
 from models.ner.values import Values, alternatives
 
 _NAMED_LISTS = "hospital company school bank lawfirm pharmacy shop agency state county unit".split()
-_PLAIN_LISTS = "profession nationality condition eponym drug product".split()
+_PLAIN_LISTS = "profession nationality condition eponym product".split()
 _UNACCENTED = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 
 
@@ -113,6 +114,7 @@ class LocalValues(Values):
             self._add_choice(f"known{slot}", own_list(f"{language}/{slot}"))
         for slot in _PLAIN_LISTS:
             self._add_choice(slot, own_list(f"{language}/{slot}"))
+        self._add_choice("drug", bundled_list(f"drugs_{language}"))
         self._add_choice("car", own_list("vehicles"))
         self._add_choice("gadget", own_list("gadgets"))
         self.widen("product", own_list("vehicles") + own_list("gadgets"), 0.3)
