@@ -8,6 +8,7 @@ import typer
 
 from anonymizer.cli import options as shared
 from anonymizer.cli.messages import show_problems
+from anonymizer.cli.waiting import hint_at_waiting
 
 EXAMPLES = """Examples:
 
@@ -39,6 +40,7 @@ def detect(
     def write(line: dict[str, Any]) -> None:
         print(json.dumps(line), flush=anonymizer.policy.line_buffered)
 
+    hint_at_waiting(inputs or [])
     summary = anonymizer.detect_files(
         inputs or [], write, review=review, overwrite=overwrite, show_values=show_values
     )

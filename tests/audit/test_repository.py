@@ -65,6 +65,11 @@ def test_only_keeps_every_other_label(cli):
     assert "did you mean SECRET?" in cli("run", *SECRETS, "--only", "SECRETS", stdin=text).stderr
 
 
+def test_secrets_are_found_by_the_cues_of_any_language(cli):
+    result = cli("run", *SECRETS, stdin="contraseña: tr0ut-lantern\nwachtwoord = 'h4zel-orbit'\n")
+    assert result.stdout == "contraseña: [SECRET_1]\nwachtwoord = '[SECRET_2]'\n"
+
+
 @pytest.mark.parametrize(
     ("name", "harmless", "harmful"),
     [
