@@ -3,7 +3,6 @@
 python -m models.multilingual.train CORPORA WORK --round 1 --pieces 2000000
 """
 
-import argparse
 from pathlib import Path
 
 import torch
@@ -19,7 +18,7 @@ from models.multilingual.mixture import LocalMixture
 from models.multilingual.sources import LANGUAGES
 from models.ner.prune import SAMPLE_PIECES, pruned
 from models.ner.templates import LABELS
-from models.ner.train import loss_printer
+from models.ner.train import loss_printer, round_parser
 
 THRESHOLD, PLAIN_ODDS = 0.25, 4
 FRONT_HEADS, FRONT_INNER = 8, 640
@@ -44,15 +43,8 @@ def draw(corpora: Path, work: Path, seed: int, pieces: int, mined_with: Path | N
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("--round", type=int, required=True, help="names the output, and seeds the data")
-    parser.add_argument("--pieces", type=int, required=True)
-    parser.add_argument("--learning-rate", type=float, default=2.5e-4)
-    parser.add_argument("--start", type=Path, help="a model folder to go on from, in place of the base")
+    parser = round_parser(__doc__)
     parser.add_argument("--prune", action="store_true", help="narrow the front layers first")
-    parser.add_argument("--mine", action="store_true", help="favour what the starting model gets wrong")
     arguments = parser.parse_args()
     torch.manual_seed(0)
     work = arguments.work

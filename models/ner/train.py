@@ -59,16 +59,21 @@ def loss_printer() -> OnStep:
     return show
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def round_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--round", type=int, required=True, help="names the output, and seeds the data")
     parser.add_argument("--pieces", type=int, required=True)
     parser.add_argument("--learning-rate", type=float, default=2.5e-4)
     parser.add_argument("--start", type=Path, help="a model folder to go on from, in place of the base")
-    parser.add_argument("--teacher", type=Path, help="a model folder to imitate, in place of the labels")
     parser.add_argument("--mine", action="store_true", help="favour what the starting model gets wrong")
+    return parser
+
+
+def main() -> None:
+    parser = round_parser(__doc__)
+    parser.add_argument("--teacher", type=Path, help="a model folder to imitate, in place of the labels")
     parser.add_argument(
         "--abridge", type=float, default=0, help="the share of mined windows to cut to stretches"
     )
