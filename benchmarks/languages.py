@@ -23,6 +23,7 @@ SUITES = [*(f"notes_{code}" for code in LANGUAGES), "clinical_de", "clinical_fr"
 HELD_OUT = (
     "germeval_de winer_fr uner_bosque_pt lener_pt openboek_nl ud_silver_es ud_silver_it ud_silver_nl".split()
 )
+_CHARACTERS = 200_000
 _NAMES = ("PERSON", "LOCATION", "ORGANIZATION")
 # The corpora label countries and states, which the default policy keeps.
 _HIDE_REGIONS = '[labels]\nREGION = { action = "hide" }\n'
@@ -48,8 +49,8 @@ def print_speed(corpora: Path, pipelines: Path) -> None:
     row("Words per CPU second", "Presidio", "anonymizer", "Ratio")
     for code in LANGUAGES:
         texts = [record["text"] for record in json_lines(corpora / f"dev/notes_{code}.jsonl")]
-        sentences = [record["text"] for record in records(corpora, next(iter(CORPORA[code])), held_out=True)]
-        text = " ".join(sentences)[:40_000]
+        corpus = next(iter(CORPORA[code]))
+        text = " ".join(record["text"] for record in records(corpora, corpus))[:_CHARACTERS]
         texts += [text[start : start + 2000] for start in range(0, len(text), 2000)]
         (pipeline,) = pipelines.glob(f"{code}_core_news_*/{code}_core_news_*")
         theirs = words_per_second(Presidio(str(pipeline), code).spans, texts)

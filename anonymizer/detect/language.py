@@ -36,17 +36,19 @@ def may_be_foreign(text: Text) -> bool:
     found = markers() & text.vocabulary
     if not found or len(source) <= _NEAR:
         return bool(found)
-    places = sorted(text.occurrences(found))
+    pairs = pairwise(sorted(text.occurrences(found)))
     return any(
-        second[0] - first[1] < _NEAR
-        and len({source[slice(*first)], source[slice(*second)]}) > 1
-        and (
-            source[first[0]].islower()
-            or source[second[0]].islower()
-            or source[first[0] : second[1]].isupper()
-        )
-        for first, second in pairwise(places)
+        second - end < _NEAR and _leans_abroad(source, start, second_end)
+        for (start, end), (second, second_end) in pairs
     )
+
+
+def _leans_abroad(text: str, start: int, end: int) -> bool:
+    """Whether the words from one marker to the next, with the rest of their sentence, favour another language."""
+    before = _SENTENCE_END.split(text[max(0, start - _NEAR) : start])[-1]
+    evidence = weigh(before + text[start:end] + _SENTENCE_END.split(text[end : end + _NEAR])[0], set())
+    english = _score(evidence, "en", "en")
+    return any(score > english + 1 for code, score in evidence.items() if code != WEIGHT)
 
 
 def language_of(texts: Iterable[str]) -> str:
