@@ -11,7 +11,17 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from tokenizers.models import WordPiece
 
-from anonymizer.detect.ner.lexicon import ABBREVIATION, CASINGS, CLUSTERS, PROPER_CASING, Entry, load_lexicon
+from anonymizer.detect.ner.lexicon import (
+    ABBREVIATION,
+    CASINGS,
+    CLUSTERS,
+    CONDITION,
+    DRUG,
+    ORGANISM,
+    PROPER_CASING,
+    Entry,
+    load_lexicon,
+)
 
 Ints = NDArray[np.int32]
 
@@ -54,12 +64,12 @@ class Encoded:
         return int(self.ends[word]) - len(self.spaced_words[word].lstrip())
 
     def proper_names(self) -> NDArray[np.bool_]:
-        """Words that have a capital here, and that web text seldom or never writes without one."""
+        """Words that have a capital here, and that web text seldom or never writes without one. No clinical terms."""
         case, length = np.divmod(self.rows[self.first_piece, SHAPE], _LENGTHS)
         casing = self.rows[self.first_piece, USAGE] // 8
-        found: NDArray[np.bool_] = (
-            (case == _TITLE_CASE) & (length > 2) & ((casing >= PROPER_CASING) | (casing == 0))
-        )
+        is_term = self.rows[self.first_piece, TERMS] & (DRUG | ORGANISM | CONDITION) > 0
+        is_proper = (casing >= PROPER_CASING) | (casing == 0)
+        found: NDArray[np.bool_] = (case == _TITLE_CASE) & (length > 2) & is_proper & ~is_term
         return found
 
 
