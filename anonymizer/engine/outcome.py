@@ -3,14 +3,12 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from anonymizer.engine.tally import ColumnSummary, TableSummary, add_tables
 from anonymizer.formats.common.fields import UNUSED_RULE
+from anonymizer.generalize.learnt import Generalization
 from anonymizer.replace.replacer import NOBODYS
-
-if TYPE_CHECKING:
-    from anonymizer.generalize.table import Generalization
 
 Status = Literal["done", "failed", "skipped"]
 
@@ -100,7 +98,7 @@ class Summary:
     _tables: dict[object, TableSummary] = field(default_factory=dict, repr=False)
     dates_without_subject: dict[str, int] = field(default_factory=dict)  # By file.
     _allowed: set[str] = field(default_factory=set, repr=False, compare=False)
-    generalization: "Generalization | None" = None
+    generalization: Generalization | None = None
 
     @property
     def tables(self) -> list[TableSummary]:

@@ -1,7 +1,7 @@
 """Gathers a table's quasi-identifiers in a first pass, and rewrites its rows by the plan in the second."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from anonymizer.generalize.columns import Column, built_in, from_hierarchy
 from anonymizer.generalize.echoes import Echoes
 from anonymizer.generalize.edits import edit, is_prose
 from anonymizer.generalize.ladders import ANY, Categories
+from anonymizer.generalize.learnt import Generalization
 from anonymizer.generalize.mondrian import Alike, Need, partition
 from anonymizer.generalize.thresholds import Cells, RowReader, Thresholds, listed, person_of, rows_in, tidy
 from anonymizer.policy import Policy
@@ -20,18 +21,6 @@ _ECHOED = Notice("cells of free text that repeated a generalized value, and were
 _MOST_SHOWN = 100_000
 Key = tuple[str, ...]
 Cell = tuple[str | None, str]  # A field and a text.
-
-
-@dataclass(frozen=True)
-class Generalization:
-    """What `--quasi` did. A loss is a normalized certainty penalty, in which a dropped row counts as 1."""
-
-    rows: int
-    dropped_rows: int
-    groups: int
-    counts_people: bool
-    loss: float
-    loss_by_column: dict[str, float]
 
 
 def _key(cells: Cells, columns: Sequence[str]) -> Key:
