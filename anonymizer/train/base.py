@@ -13,6 +13,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from anonymizer.core.labels import ID_LABELS
+from anonymizer.train.floats import read_floats
 from anonymizer.train.network import POSITIONS, Dimensions, Network
 
 _LAYER_PARTS = {
@@ -88,7 +89,7 @@ def from_bert(folder: Path, tags: int, front_layers: int, back_layers: int) -> N
 
 
 def from_folder(folder: Path) -> Network:
-    """Undo `export`, up to its rounding."""
+    """Undo `export`: exactly where the folder has floats, and else up to its rounding."""
     description = json.loads((folder / "model.json").read_text(encoding="utf-8"))
     network = Network(Dimensions(**description["dimensions"]))
     stored: dict[str, Any] = {
@@ -108,6 +109,7 @@ def from_folder(folder: Path) -> Network:
             if (scale := stored.get(f"{owner}.scale")) is not None:
                 value = value * scale.reshape(-1, 1)
         state[name] = value
+    state |= {name: torch.from_numpy(value) for name, value in read_floats(folder, description).items()}
     network.load_state_dict(state)
     return network
 

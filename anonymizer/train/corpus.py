@@ -120,7 +120,8 @@ def _labels(documents: Sequence[GoldDocument], base_labels: Sequence[str], setti
             if len(labels) == MAX_LABELS:
                 raise AnonymizerError(f"{place}: one label too many, since {too_many}; merge some")
             labels.append(span.label)
-    return labels
+    # Sorted, so that sites with the same labels have the same heads, and can be merged.
+    return [*base_labels, *sorted(labels[len(base_labels) :])]
 
 
 def _lot(document: GoldDocument) -> float:

@@ -1,8 +1,9 @@
 """Writes a network as a model folder: two fused int8 ONNX graphs, which load without torch."""
 
+import hashlib
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,11 @@ from torch import nn
 
 from anonymizer.detect.ner.features import COLUMNS, FEATURE_SIZES, PIECE
 from anonymizer.detect.ner.model import FORMAT_VERSION
+from anonymizer.train.card import CARD
+from anonymizer.train.floats import write_floats
 from anonymizer.train.network import Network
 
+VOCABULARY = ("tokenizer.json", "lexicon.npz")
 _FUSED = "com.microsoft"
 # With 7-bit weights, the 16-bit sums of processors without VNNI cannot saturate, so all machines agree.
 _MATRIX_LEVELS = 63
@@ -124,7 +128,23 @@ def export(network: Network, folder: Path, *, vocabulary_folder: Path, descripti
     _write_front(network, folder / "front.onnx")
     _write_back(network, folder / "back.onnx")
     if vocabulary_folder.resolve() != folder.resolve():
-        for name in ("tokenizer.json", "lexicon.npz"):
+        for name in VOCABULARY:
             shutil.copyfile(vocabulary_folder / name, folder / name)
     manifest = {"format_version": FORMAT_VERSION, **description, "dimensions": vars(network.size)}
+    _write_manifest(folder, manifest)
+
+
+def complete(
+    network: Network, folder: Path, additions: dict[str, Any], card: Callable[[dict[str, Any]], str]
+) -> None:
+    """Give an exported folder what a user's model has besides: floats, a version and a card."""
+    graphs = hashlib.sha256((folder / "front.onnx").read_bytes() + (folder / "back.onnx").read_bytes())
+    trained = {name: p.detach().numpy() for name, p in network.named_parameters() if p.requires_grad}
+    manifest = json.loads((folder / "model.json").read_bytes())
+    manifest |= {"version": graphs.hexdigest()[:12], "floats": write_floats(folder, trained), **additions}
+    _write_manifest(folder, manifest)
+    (folder / CARD).write_text(card(manifest), encoding="utf-8")
+
+
+def _write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
     (folder / "model.json").write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")

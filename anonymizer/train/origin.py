@@ -1,10 +1,12 @@
 """Finds and checks what `--base` names. Weights are safetensors or ONNX; no code from the model runs."""
 
+import hashlib
 import json
 import re
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from tokenizers import BertWordPieceTokenizer
 
@@ -12,7 +14,9 @@ from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.extras import require
 from anonymizer.detect.ner.lexicon import BUNDLED_MODEL, MULTILINGUAL_MODEL
 from anonymizer.detect.ner.model import NerModel
+from anonymizer.engine.output import file_digest
 from anonymizer.language.evidence import BUNDLED
+from anonymizer.train.floats import FLOATS
 
 _HUB_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "vocab.txt", "model*.safetensors"]
 _NEEDED_PIECES = {"[UNK]", "[CLS]", "[SEP]", ".", "?", "!"}
@@ -25,10 +29,19 @@ class Origin:
     name: str  # For the card, so never a path, which could hold a name.
     labels: list[str]
     encoder_layers: int = 0  # Set for a BERT encoder, which has no labels yet.
+    rounds: list[Any] = field(
+        default_factory=list
+    )  # The merges that led to it, which the next one accounts for.
 
     def files(self) -> list[Path]:
-        patterns = _HUB_FILES if self.encoder_layers else ["*.onnx", "*.json", "*.npz"]
+        patterns = _HUB_FILES if self.encoder_layers else ["*.onnx", "*.json", "*.npz", "*.safetensors"]
         return sorted(path for pattern in patterns for path in self.folder.glob(pattern))
+
+    def weights_digest(self) -> str:
+        """Alike at all sites that start from the same weights, wherever they keep them."""
+        patterns = ["model*.safetensors"] if self.encoder_layers else ["front.onnx", "back.onnx", FLOATS]
+        paths = sorted(path for pattern in patterns for path in self.folder.glob(pattern))
+        return hashlib.sha256(json.dumps([file_digest(path) for path in paths]).encode()).hexdigest()
 
     def write_vocabulary(self, folder: Path) -> None:
         """The base's word pieces as they are. Nothing is added, so no word of the user's data can enter."""
@@ -43,7 +56,8 @@ def find_origin(name: str, locale: str = "en_US") -> Origin:
     folder = fitting if name == "default" else Path(name)
     if (folder / "model.json").is_file():
         model = NerModel(folder)
-        return Origin(folder, model.name, model.labels)
+        rounds = json.loads((folder / "model.json").read_bytes()).get("rounds", [])
+        return Origin(folder, model.name, model.labels, rounds=rounds)
     if (folder / "config.json").is_file():
         return _encoder(folder, "a BERT encoder from a local folder")
     # A mistyped path must not go out to the hub as a model's id.

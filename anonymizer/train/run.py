@@ -21,9 +21,9 @@ from anonymizer.measure.gold import GoldDocument
 from anonymizer.policy import Policy
 from anonymizer.train import leakage, private, scoring
 from anonymizer.train.base import add_labels, from_bert, from_folder
-from anonymizer.train.card import CARD, card
+from anonymizer.train.card import card
 from anonymizer.train.corpus import Corpus, completed
-from anonymizer.train.export import export
+from anonymizer.train.export import complete, export
 from anonymizer.train.lessons import Lessons
 from anonymizer.train.loop import OnStep, Schedule, fit
 from anonymizer.train.network import Network
@@ -70,6 +70,7 @@ class TrainingRun:
 
     def _identity(self) -> Iterator[bytes]:
         yield json.dumps([__version__, asdict(self._settings) | {"base": "", "name": ""}]).encode()
+        yield json.dumps(self._corpus.labels).encode()
         for path in self._origin.files():
             with path.open("rb") as file:
                 yield hashlib.file_digest(file, "sha256").digest()
@@ -137,6 +138,7 @@ class TrainingRun:
             "training": {
                 "release": __version__,
                 "base": self._origin.name,
+                "base_sha256": self._origin.weights_digest(),
                 "locale": settings.locale,
                 "epochs": epochs,
                 "learning_rate": self._rate,
@@ -146,23 +148,18 @@ class TrainingRun:
         }
 
     def _describe(self, outcome: Outcome) -> None:
-        """Complete the manifest, and write the card from it."""
-        folder = self._workspace.model
-        description = json.loads((folder / "model.json").read_bytes())
-        weights = hashlib.sha256((folder / "front.onnx").read_bytes() + (folder / "back.onnx").read_bytes())
-        description["version"] = weights.hexdigest()[:12]
+        additions: dict[str, Any] = {"rounds": self._origin.rounds} if self._origin.rounds else {}
         if self._guarantee:
-            description["privacy"] = asdict(self._guarantee)
+            additions["privacy"] = asdict(self._guarantee)
         else:
-            description["threshold"] = outcome.threshold
-            description["results"] = {
+            additions["threshold"] = outcome.threshold
+            additions["results"] = {
                 "trained_on": len(self._corpus.training),
                 "held_out": len(self._corpus.held_out),
                 "before": _shares(outcome.before),
                 "after": _shares(outcome.after),
             }
-        (folder / "model.json").write_text(json.dumps(description, indent=2) + "\n", encoding="utf-8")
-        (folder / CARD).write_text(card(description), encoding="utf-8")
+        complete(self._network, self._workspace.model, additions, card)
 
 
 def _starting_network(origin: Origin, labels: list[str]) -> Network:
@@ -172,6 +169,8 @@ def _starting_network(origin: Origin, labels: list[str]) -> Network:
             front = max(1, layers // 3)
             return from_bert(origin.folder, 2 * len(labels) + 1, front, layers - front)
         network = from_folder(origin.folder)
+    except AnonymizerError as error:
+        raise AnonymizerError(f"--base: {error}") from None
     except Exception:  # safetensors, onnx and torch each raise their own.
         raise AnonymizerError(DAMAGED) from None
     add_labels(network, origin.labels, labels[len(origin.labels) :])

@@ -31,6 +31,14 @@ def check_output(gold: Sequence[Path], output: Path, bases: Iterable[Path], over
         raise AnonymizerError("-o holds files but no model, so it is not overwritten; choose another path")
 
 
+def move_model(folder: Path, output: Path) -> None:
+    """The manifest goes last, so that a half-moved folder does not load."""
+    output.mkdir(exist_ok=True)
+    (output / _MANIFEST).unlink(missing_ok=True)
+    for path in sorted(folder.iterdir(), key=lambda path: path.name == _MANIFEST):
+        shutil.move(path, output / path.name)
+
+
 class Workspace:
     """`identity` is everything that the weights depend on. A checkpoint with another identity is refused."""
 
@@ -81,11 +89,7 @@ class Workspace:
             raise AnonymizerError("the checkpoint is damaged; delete it, or add --restart") from None
 
     def publish(self) -> None:
-        """Move the model to the output. The manifest goes last, so that a half-moved folder does not load."""
-        self._output.mkdir(exist_ok=True)
-        (self._output / _MANIFEST).unlink(missing_ok=True)
-        for path in sorted(self.model.iterdir(), key=lambda path: path.name == _MANIFEST):
-            shutil.move(path, self._output / path.name)
+        move_model(self.model, self._output)
         self.remove()
 
     def remove(self) -> None:

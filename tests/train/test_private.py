@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -79,11 +80,11 @@ def test_only_the_weights_depend_on_the_data(train, records, write_gold, tmp_pat
     folders = []
     for part in (records, records[5:]):
         assert train(write_gold(part), *PRIVATE, "--overwrite").status == 0
-        files = {p.name: p.read_bytes() for p in (tmp_path / "model").iterdir() if p.suffix != ".onnx"}
+        paths = [p for p in (tmp_path / "model").iterdir() if p.suffix not in (".onnx", ".safetensors")]
+        files = {p.name: p.read_bytes() for p in paths}
         manifest = json.loads(files["model.json"])
-        folders.append(
-            {name: data.replace(manifest["version"].encode(), b"") for name, data in files.items()}
-        )
+        digests = f"{manifest['version']}|{manifest['floats']['sha256']}".encode()
+        folders.append({name: re.sub(digests, b"", data) for name, data in files.items()})
     assert folders[0] == folders[1]
     assert b"**epsilon 8, delta 1e-05**.\nThe unit protected is **one document**" in files["README.md"]
     # Another accountant than the one that set the noise.

@@ -13,7 +13,7 @@ from anonymizer.detect.ner.features import Featurizer
 from anonymizer.detect.ner.lexicon import BUNDLED_MODEL
 from anonymizer.detect.ner.model import open_session
 
-FILES = {"README.md", "back.onnx", "front.onnx", "lexicon.npz", "model.json", "tokenizer.json"}
+FILES = set("README.md back.onnx floats.safetensors front.onnx lexicon.npz model.json tokenizer.json".split())
 WITHOUT_TORCH = "import sys; sys.modules['torch'] = None; from anonymizer.cli.app import main; main()"
 
 
