@@ -34,15 +34,21 @@ def _sigmoid(logits: Floats) -> Floats:
     return shares
 
 
+def category_shares(weights: Mapping[str, Floats], words: Words) -> Floats:
+    """For each word, its share in each category. The rest belongs to none."""
+    logits = _network(weights, "category", words.vectors)
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    shares: Floats = (odds / odds.sum(axis=1, keepdims=True))[:, : len(CATEGORIES)]
+    return shares
+
+
 def evidence(weights: Mapping[str, Floats], words: Words) -> tuple[Floats, Floats]:
     """What the last model reads, and the likeliest word's share for each category."""
     telling = _sigmoid(_network(weights, "telling", words.in_context))[:, 0]
-    logits = _network(weights, "category", words.vectors)
-    shares = np.exp(logits - logits.max(axis=1, keepdims=True))
-    shares = (shares / shares.sum(axis=1, keepdims=True))[:, : len(CATEGORIES)]
+    shares = category_shares(weights, words)
     best = shares.max(axis=0)
     sums = telling.sum(), shares.sum(), words.rarity.sum(), len(telling)
-    row = [np.log(telling.max() + 0.01), best.max(), words.is_personal, *np.log1p(sums)]
+    row = [np.log(telling.max() + 0.01), best.max(), *words.cues, *np.log1p(sums)]
     return np.array(row, np.float32), best
 
 
