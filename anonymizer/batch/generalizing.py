@@ -8,7 +8,7 @@ from pathlib import Path
 from anonymizer.batch.scan import scans
 from anonymizer.core.documents import Document, Handled, Segment
 from anonymizer.core.errors import AnonymizerError
-from anonymizer.core.spans import Edit, apply_edits
+from anonymizer.core.spans import Edit
 from anonymizer.engine.file_job import FileJob
 from anonymizer.engine.names import NameScanner
 from anonymizer.engine.observers import Observer, Place
@@ -17,13 +17,14 @@ from anonymizer.engine.output import atomic_file, lies_within
 from anonymizer.engine.pipeline import DocumentState, Pipeline, read_only
 from anonymizer.engine.pool import Workers, others_can_read
 from anonymizer.engine.sources import STDIN, Globs, Source, find_sources
+from anonymizer.formats.common.fields import FieldRules
 from anonymizer.generalize.learnt import Learnt
 from anonymizer.generalize.rare import CommonWords, WordCounter
 from anonymizer.generalize.table import TablePlan, TableSurvey
 from anonymizer.generalize.thresholds import Thresholds, person_of
 
-# These can hold a range where a number stood, and can leave a row out.
-_TABLES = ("csv", "tsv", "jsonl", "xlsx")
+# These can hold a range where a number stood.
+_TABLES = ("csv", "tsv", "json", "jsonl", "xlsx")
 _FORGOT = "--rare met more distinct words than it holds, so some words that K subjects use went too"
 
 
@@ -31,6 +32,7 @@ class _TableObserver(Observer):
     def __init__(self, survey: TableSurvey) -> None:
         self._survey, self._last_row = survey, 0
         self._table: tuple[Path, int] | None = None
+        self.name = ""
         self.problem: str | None = None
 
     def observe(self, place: Place, handled: Handled) -> None:
@@ -46,7 +48,7 @@ class _TableObserver(Observer):
                 f"{place.shown}: a second table has columns of --quasi, and would give away what the first hides; "
                 "join them, or --exclude one"
             )
-        self._table, self._last_row = table, row
+        self._table, self._last_row, self.name = table, row, place.name
 
 
 def owner_of(place: Place, document: Document) -> Hashable:
@@ -72,34 +74,38 @@ def learn(names: NameScanner, inputs: Sequence[Path], output: Path | None, summa
     policy, thresholds = pipeline.policy, Thresholds.of(pipeline.policy)
     sources = list(find_sources(inputs, Globs(policy.include, policy.exclude)))
     is_pipe = any(
-        source.path == STDIN or not (source.problem or source.skipped or others_can_read(source.path))
+        source.path == STDIN or (source.path.exists() and not others_can_read(source.path))
         for source in sources
+        if not (source.problem or source.skipped)
     )
-    words, table = pipeline.learnt.words, None
-    if thresholds:
-        if is_pipe:
-            raise AnonymizerError("--quasi reads its table twice, which a pipe does not allow; name the file")
-        table = _plan(names, sources, thresholds, summary)
-    if policy.rare and words is None:
-        if is_pipe:
-            raise AnonymizerError(
-                "--rare reads its input twice, which a pipe does not allow; give a --word-list from a run on files"
-            )
-        if policy.word_list and any(lies_within(policy.word_list, p) for p in (*inputs, output) if p):
-            raise AnonymizerError("--word-list lies in an input or the output; keep it apart")
-        words = _common_words(names, sources, policy.rare, summary)
-        if policy.word_list and not policy.dry_run:
-            with atomic_file(policy.word_list) as file:
-                file.write(words.saved())
+    to_count = policy.rare if pipeline.learnt.words is None else None
+    if is_pipe and thresholds:
+        raise AnonymizerError("--quasi reads its table twice, which a pipe does not allow; name the file")
+    if is_pipe and to_count:
+        raise AnonymizerError(
+            "--rare reads its input twice, which a pipe does not allow; give a --word-list from a run on files"
+        )
+    to_save = policy.word_list if to_count else None
+    if to_save and any(lies_within(to_save, path) for path in (*inputs, output) if path):
+        raise AnonymizerError("--word-list lies in an input or the output; keep it apart")
+    words = _common_words(names, sources, to_count, summary) if to_count else pipeline.learnt.words
     names.pipeline = copy.copy(pipeline)
-    names.pipeline.learnt = Learnt(table, words)
+    names.pipeline.learnt = Learnt(None, words)
+    if thresholds:
+        names.pipeline.learnt = Learnt(_plan(names, sources, thresholds, summary), words)
+    if words and to_save and not policy.dry_run:
+        with atomic_file(to_save) as file:
+            file.write(words.saved())
 
 
 def _plan(names: NameScanner, sources: list[Source], thresholds: Thresholds, summary: Summary) -> TablePlan:
     def shown(cell: Segment) -> str:
+        """Two rare diagnoses that both become a tag are one value for --min-l."""
         cell = replace(cell, text=cell.text.strip())
-        findings = names.pipeline.detect(Document([cell]), DocumentState()).only.findings
-        return apply_edits(cell.text, (Edit(f.start, f.end, f"[{f.label}]", 0) for f in findings))
+        handled = names.pipeline.detect(Document([cell]), DocumentState())
+        tags = tuple(Edit(f.start, f.end, f"[{f.label}]", 0, f) for f in handled.only.findings)
+        tagged = replace(handled, results={cell: handled.only._replace(edits=tags)})
+        return names.pipeline.generalized(tagged).only.output
 
     if thresholds.max_t is not None:
         if thresholds.min_k is None and thresholds.min_l is None:
@@ -121,6 +127,13 @@ def _plan(names: NameScanner, sources: list[Source], thresholds: Thresholds, sum
                 f"no table has the column {names.shown_field(given)}; check --quasi and --sensitive"
             )
     plan, done = survey.plan()
+    rules = FieldRules(names.pipeline.policy.fields)
+    summary.warnings += [
+        f"{names.shown_field(field)} still gives away the exact {names.shown_field(quasi)}, since each value of one "
+        "goes with one of the other; drop it, or add it to --quasi"
+        for field, quasi in survey.twins()
+        if done.loss_by_column[quasi] and rules.rule_for(field, observer.name).action != "drop"
+    ]
     losses = {names.shown_field(name): loss for name, loss in done.loss_by_column.items()}
     summary.generalization = replace(done, loss_by_column=losses)
     return plan

@@ -115,6 +115,8 @@ def _print_text(result: "Risk") -> None:
             f"linked: {figures.with_interval(linkage.linked)} of {plural(linkage.tried, 'document')}, "
             f"by {linkage.attacker} (95% interval)\n"
             f"chance: {1 / linkage.candidates:.3f}, among {plural(linkage.candidates, 'candidate')}\n"
+            "an attacker who also learns from the whole release which words are rare links "
+            f"{figures.with_interval(linkage.knowing_the_release)}\n"
         )
     else:
         print("linked: not measured; give --background\n")

@@ -145,7 +145,8 @@ class Pipeline:
             handled = self._requester.spare(handled, state.company)
         return self.decisions.apply(handled, state.text_ids) if self.decisions else handled
 
-    def _generalized(self, handled: Handled) -> Handled:
+    def generalized(self, handled: Handled) -> Handled:
+        """The step after replacement: neutral words of gender, and no rare words."""
         if self.policy.neutral_gender:
             from anonymizer.generalize.gender import neutralize
 
@@ -163,7 +164,7 @@ class Pipeline:
     def _rewrite(self, document: Document, state: DocumentState) -> Handled:
         handled = self.replacer.replace(self._detect(document, state), state.numbering)
         if self._noise is None:
-            return self._generalized(handled)
+            return self.generalized(handled)
         prose = (result for result in handled if result.segment.prose and result.segment.scan)
         self._noise.check_languages(
             {stretch.language for result in prose if not result.segment.label for stretch in result.languages}

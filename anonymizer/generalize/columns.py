@@ -1,9 +1,11 @@
 """Picks each column's ladder: the user's hierarchy, or a built-in one for ages, dates, postcodes and numbers."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 from anonymizer.core.documents import Segment
 from anonymizer.core.errors import AnonymizerError
@@ -15,7 +17,14 @@ from anonymizer.replace.dates import OLDEST_AGE_SHOWN, this_year
 from anonymizer.replace.generalize import zip3
 from anonymizer.replace.written_date import read_date
 
-_NUMBER = re.compile(r"-?\d{1,15}(?:[.,]\d{1,2}|\.\d{1,9})?|-?\d{1,3}(?:,\d{3})+", re.ASCII)
+_NUMBER = re.compile(
+    r"(?P<before>[$€£¥] ?)?"
+    r"(?:(?P<grouped>-?\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?)|(?P<plain>-?\d{1,15}(?:,\d{1,2}|\.\d{1,9})?))"
+    r"(?P<after> ?[%€]| [A-Za-z]{1,6}| ?(?:y|yo|yrs?|kg|cm))?",
+    re.ASCII,
+)
+_IN_YEARS = re.compile(r"(?i) ?(?:y|yo|y/o|yrs?|years?)(?: old)?$")
+_IN_A_YEAR = {"year": 1, "month": 12, "week": 52, "days": 365}
 _YEAR = re.compile(r"(?<!\d)(?:1[89]|2[01])\d\d(?=\d{4}\b|\D|$)")
 _AGE = re.compile(r"\b(?:age|alter|edad|et[aà]|leeftijd|idade|âge)\b")
 _POSTCODE = re.compile(r"\b(?:zip|zipcode|post ?code|postal|plz|postleitzahl|cep)\d?\b")
@@ -56,7 +65,7 @@ def built_in(
     policy: Policy,
     shown: Callable[[Segment], str],
 ) -> Column:
-    """No rung shows what the policy hides, but for a year and the start of a postcode."""
+    """No rung shows what the policy hides, but for a year, a decade and the start of a postcode."""
     field = cells[0].hint or cells[0].field or ""
     name, texts = spelled_out(tidy_field_name(field)), [cell.text.strip() for cell in cells]
 
@@ -67,9 +76,11 @@ def built_in(
         whole = policy.keep_postcodes or policy.action_for("ADDRESS") == "keep"
         return _postcodes(texts, whole=whole, is_zip="zip" in name)
     hides_old = policy.action_for("AGE") != "keep"
-    numbers = [_number(text) for text in texts]
+    numbers, form = _read_numbers([_IN_YEARS.sub("", text) for text in texts], rows)
     if _AGE.search(name) and mostly(numbers):
-        return _numbers(numbers, top=OLDEST_AGE_SHOWN + 1 if hides_old else None)
+        in_a_year = next((n for unit, n in _IN_A_YEAR.items() if unit in f"{name} {form}".lower()), 1)
+        top = (OLDEST_AGE_SHOWN + 1) * in_a_year if hides_old else None
+        return _numbers(numbers, top=top, in_decades=policy.action_for("AGE_UNDER_90") != "keep", form=form)
     is_birth = speaks_of_birth(field)
     days = [_day(text, policy) for text in texts]
     is_date = is_birth or mostly([cell.label == "DATE_TIME" or None for cell in cells])
@@ -78,11 +89,12 @@ def built_in(
             return _calendar(days)
         years = [None if day is None else Decimal(day[0]) for day in days]
         oldest = this_year(policy) - OLDEST_AGE_SHOWN - 1
-        return _numbers(years, bottom=oldest if is_birth and hides_old else None)
+        bottom = oldest if is_birth and hides_old else None
+        return _numbers(years, bottom=bottom, in_decades=policy.action_for("YEAR") != "keep")
     names = [shown(cell) for cell in cells]
-    numbers = [_number(text) for text in names]
+    numbers, form = _read_numbers(names, rows)
     if mostly(numbers) and not any(cell.coded and re.match(r"0\d", cell.text) for cell in cells):
-        return _numbers(numbers)
+        return _numbers(numbers, form=form)
     # To list a value that few people have would say in which group they are.
     return Categories(
         [
@@ -92,10 +104,21 @@ def built_in(
     ), list(range(len(cells)))
 
 
-def _number(text: str) -> Decimal | None:
-    if not _NUMBER.fullmatch(text):
-        return None
-    return Decimal(text.replace(",", "" if re.search(r",\d{3}", text) else "."))
+def _read_numbers(texts: Sequence[str], rows: Sequence[int]) -> tuple[list[Decimal | None], str]:
+    """The numbers that are written with the column's usual unit, if it has one, and the form that they take."""
+    found = [_NUMBER.fullmatch(text) for text in texts]
+    forms = [own and f"{own['before'] or ''}{{}}{own['after'] or ''}" for own in found]
+    counts = Counter({"{}": 0})
+    for form, count in zip(forms, rows, strict=True):
+        counts[form or "{}"] += count * bool(form)
+    usual = max(counts, key=counts.__getitem__)
+    return [
+        _value(own) if own and form == usual else None for own, form in zip(found, forms, strict=True)
+    ], usual
+
+
+def _value(number: re.Match[str]) -> Decimal:
+    return Decimal(re.sub("[, ]", "", number["grouped"] or "") or number["plain"].replace(",", "."))
 
 
 def _day(text: str, policy: Policy) -> tuple[int, int | None, int | None] | None:
@@ -113,8 +136,8 @@ def _numbered(values: Sequence[object]) -> list[int | None]:
     return [None if value is None else next(numbers) for value in values]
 
 
-def _numbers(numbers: Sequence[Decimal | None], top: int | None = None, bottom: int | None = None) -> Column:
-    return Numbers([number for number in numbers if number is not None], top, bottom), _numbered(numbers)
+def _numbers(numbers: Sequence[Decimal | None], **options: Any) -> Column:
+    return Numbers([number for number in numbers if number is not None], **options), _numbered(numbers)
 
 
 def _calendar(days: Sequence[tuple[int, int | None, int | None] | None]) -> Column:

@@ -7,6 +7,7 @@ from anonymizer.core.documents import HandledSegment, Segment
 from anonymizer.generalize.edits import between, edit, with_edits
 from anonymizer.generalize.gender import neutralized
 from anonymizer.generalize.ladders import ANY
+from anonymizer.noise.words import STOP_WORDS
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
@@ -24,8 +25,11 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 
 def _spellings(value: str) -> Iterator[tuple[str, ...]]:
     tokens = tuple(_TOKEN.findall(value.casefold().removesuffix(".0")))
-    if len(tokens) > 1 or (tokens and (len(tokens[0]) > 1 or tokens[0].isdecimal())):
+    # A column of "yes" and "no" must not turn "no fever" into its opposite.
+    if any(token[0].isdecimal() or (len(token) > 1 and token not in STOP_WORDS) for token in tokens):
         yield tokens
+    if len(tokens) == 2 and tokens[0].isdecimal() and tokens[1].isalpha():  # "41 years"
+        yield (tokens := tokens[:1])
     yield from ((token,) for token in tokens if _YEAR.fullmatch(token))
     if len(tokens) == 1 and tokens[0].isdecimal() and len(tokens[0]) == 2:
         tens, ones = divmod(int(tokens[0]), 10)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Protocol
 
 from anonymizer.core.documents import HandledSegment, Segment
@@ -21,6 +22,7 @@ def is_prose(segment: Segment) -> bool:
     return segment.prose and segment.scan and not segment.coded and not segment.label
 
 
+@lru_cache(4096)  # A table repeats its edits row after row.
 def edit(start: int, end: int, new: str, label: str) -> Edit:
     """With a finding, the report lists it, a manifest excuses it and a vault can undo it."""
     return Edit(start, end, new, start, Finding(start, end, label, 1.0, GENERALIZE.name), GENERALIZE.name)

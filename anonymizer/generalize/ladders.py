@@ -84,53 +84,63 @@ class Categories(Tree):
 class Numbers(Ladder):
     """Ranges end on round numbers, never on the lowest and highest value of a group.
 
-    Numbers from `top` upward are one value, and so are those up to `bottom`.
+    Numbers from `top` upward are one value, and so are those up to `bottom`. `form` holds their unit.
     """
 
     is_ordered = True
 
-    def __init__(self, numbers: Sequence[Decimal], top: int | None = None, bottom: int | None = None) -> None:
-        self._top, self._bottom = top, bottom
+    def __init__(
+        self,
+        numbers: Sequence[Decimal],
+        *,
+        top: int | None = None,
+        bottom: int | None = None,
+        in_decades: bool = False,
+        form: str = "{}",
+    ) -> None:
+        self._top, self._bottom, self._form = top, bottom, form
         self._numbers = [n if top is None else min(n, Decimal(top)) for n in numbers]
         self._numbers = [n if bottom is None else max(n, Decimal(bottom)) for n in self._numbers]
         self._unit = Decimal(1).scaleb(min(0, *(int(n.normalize().as_tuple().exponent) for n in numbers)))
+        self._finest = Decimal(10) if in_decades else self._unit
         self._lowest, self._highest = min(self._numbers), max(self._numbers)
 
     def _steps(self) -> Iterator[Decimal]:
         for power in itertools.count():
-            yield from (self._unit * 10**power * factor for factor in (_NARROWEST_BAND, 10, 20))
+            steps = (self._unit * 10**power * factor for factor in (_NARROWEST_BAND, 10, 20))
+            yield from (step for step in steps if step >= self._finest)
 
     def _band(self, low: Decimal, high: Decimal, step: Decimal) -> tuple[str, float]:
         low, high = _floor(low, step), _floor(high, step) + step - self._unit
         has_top = self._top is not None and high >= self._top
         has_bottom = self._bottom is not None and low <= self._bottom
-        if has_top:
-            name = f"{low:f}+"
-        elif has_bottom:
-            name = f"<={high:f}"
+        if has_top or has_bottom:
+            name = f"{low:f}+" if has_top else f"<={high:f}"
+        elif low == high:
+            name = f"{low:f}"
         else:
             # A cell that starts with a sign gets an apostrophe in some rows, which would tell them apart.
-            name = (
-                f"{low:f}" if low == high else f"from {low:f} to {high:f}" if low < 0 else f"{low:f}-{high:f}"
-            )
+            name = f"from {low:f} to {high:f}" if low < 0 else f"{low:f}-{high:f}"
         covered = min(high, self._highest) - max(low, self._lowest)
-        return name, float(covered / (self._highest - self._lowest)) if covered else 0.0
+        return self._form.format(name), float(covered / (self._highest - self._lowest)) if covered else 0.0
 
     def cover(self, values: Collection[int]) -> tuple[str, float]:
         numbers = [self._numbers[value] for value in values]
         low, high = min(numbers), max(numbers)
         if low == high:
-            return self._band(low, high, self._unit)
+            return self._band(low, high, self._finest)
         return self._band(low, high, next(s for s in self._steps() if s * _MOST_BANDS >= high - low))
 
     def branches(self, values: Collection[int]) -> dict[int, Hashable]:
         """The narrowest bands, so that a cut falls where a range can end; within one band, the numbers."""
-        step = self._unit * _NARROWEST_BAND
-        bands: dict[int, Hashable] = {value: _floor(self._numbers[value], step) for value in values}
-        return bands if len(set(bands.values())) > 1 else {value: self._numbers[value] for value in values}
+        for step in next(self._steps()), self._finest:
+            bands: dict[int, Hashable] = {value: _floor(self._numbers[value], step) for value in values}
+            if len(set(bands.values())) > 1:
+                break
+        return bands
 
     def at_level(self, level: int) -> list[tuple[str, float]]:
-        step = next(itertools.islice(self._steps(), level - 1, None)) if level else self._unit
+        step = next(itertools.islice(self._steps(), level - 1, None)) if level else self._finest
         if level and step > self._highest - self._lowest:
             return [(ANY, 1.0)] * len(self._numbers)
         return [self._band(number, number, step) for number in self._numbers]

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
+
+import numpy as np
 
 from anonymizer.core.documents import Handled, HandledSegment, Notice
 from anonymizer.core.encoding import read_settings_file
@@ -19,6 +21,8 @@ _COMPOUND = re.compile(f"{WORD.pattern}(?:[-\u2010\u2011]{WORD.pattern})*")
 _VERSION = 1
 _HEAD = re.compile(r"# anonymizer word list, version (\d+), k = (\d+)")
 _MOST_HELD = 500_000
+# High in WordNet a mother is an "object", and by a wrong sense a heart is a "suspicion". A tag misleads less.
+_LEAST_LIKENESS = 0.55
 _BROADER = Notice("rare words that gave way to a broader term", counted=True)
 _TAGGED = Notice("rare words that gave way to a tag", counted=True)
 
@@ -63,28 +67,27 @@ class CommonWords:
         for match, word in _words(result.text, result.edits):
             if word in self.words:
                 continue
-            broader = self._broader(word) if result.language_at(match.start()) == "en" else None
+            terms = _broader_terms(word) if result.language_at(match.start()) == "en" else ()
+            broader = next((term for term in terms if term in self.words), None)
             notices.append(_BROADER if broader else _TAGGED)
             tag = "[NUMBER]" if word[:1].isdigit() else "[WORD]"
             new = cased_like(match[0], broader.capitalize()) if broader else tag
             added.append(edit(*match.span(), new, "RARE_WORD"))
         return with_edits(result, added)
 
-    def _broader(self, word: str) -> str | None:
-        tree, seen = _tree(), {word}
-        while (word := tree.get(word, word)) not in seen:
-            if word in self.words and word not in STOP_WORDS:
-                return word
-            seen.add(word)
-        return None
 
-
-@cache
-def _tree() -> dict[str, str]:
+@lru_cache(50_000)
+def _broader_terms(word: str) -> tuple[str, ...]:
+    """The terms above a word, nearest first, whose vectors are still like its own."""
     vocabulary = bundled_vocabulary()
     assert vocabulary.broader is not None
-    pairs = zip(vocabulary.words, vocabulary.broader.tolist(), strict=False)
-    return {word: vocabulary.words[above] for word, above in pairs if above != vocabulary.unknown}
+    rows = vocabulary.look_up([word]).tolist()
+    while (above := int(vocabulary.broader[rows[-1]])) not in (*rows, vocabulary.unknown):
+        rows.append(above)
+    vectors = vocabulary.vectors[rows]
+    lengths = np.linalg.norm(vectors, axis=1)
+    is_like = vectors @ vectors[0] >= _LEAST_LIKENESS * lengths * lengths[0]
+    return tuple(vocabulary.words[row] for row, like in zip(rows[1:], is_like[1:], strict=True) if like)
 
 
 class WordCounter:

@@ -1,6 +1,7 @@
 """Gathers a table's quasi-identifiers in a first pass, and rewrites its rows by the plan in the second."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -14,10 +15,12 @@ from anonymizer.generalize.ladders import ANY, Categories
 from anonymizer.generalize.learnt import Generalization
 from anonymizer.generalize.mondrian import Alike, Need, partition
 from anonymizer.generalize.thresholds import Cells, RowReader, Thresholds, listed, person_of, rows_in, tidy
+from anonymizer.generalize.twins import Twins
 from anonymizer.policy import Policy
 
 LABEL = "QUASI_IDENTIFIER"
 _ECHOED = Notice("cells of free text that repeated a generalized value, and were edited", counted=True)
+_LETTER = re.compile(r"[^\W\d_]")  # A bare number that equals the age is another column's own.
 _MOST_SHOWN = 100_000
 Key = tuple[str, ...]
 Cell = tuple[str | None, str]  # A field and a text.
@@ -69,7 +72,7 @@ class TablePlan:
                     if new.casefold() != cell.text.strip().casefold():
                         changed.append((cell, new))
             texts = (
-                [s for s in row if is_prose(s) and " " in s.text.strip() and s not in own] if changed else []
+                [s for s in row if is_prose(s) and s not in own and _LETTER.search(s.text)] if changed else []
             )
             echoes = Echoes(changed) if texts else None
             for segment in texts:
@@ -91,6 +94,7 @@ class TableSurvey:
         self._alike: dict[Key, Alike] = {}
         self._samples: list[dict[str, Segment]] = [{} for _ in self._columns]
         self._secrets: dict[str, str] = {}
+        self._twins = Twins()
         self.found: set[str] = set()
         self.rows = 0
 
@@ -118,6 +122,7 @@ class TableSurvey:
                     if value:
                         samples.setdefault(value, cells[name][0])
             alike.rows += 1
+            self._twins.add(row, key)
             if person is None:
                 alike.strangers += 1
             elif len(alike.people) < self._need.people and person not in alike.people:
@@ -127,6 +132,13 @@ class TableSurvey:
                     self._secrets[text] = self._shown(secret[0]).casefold()
                 alike.secrets = tuple({*alike.secrets, self._secrets[text]})
         return has_any
+
+    def twins(self) -> Iterator[tuple[str, str]]:
+        """The other fields that will show a quasi-identifier's exact value, each with the name of that one."""
+        for cell, n in self._twins.found():
+            is_quasi = self._reader.cells([cell]).keys() - {self._sensitive}
+            if cell.field and not is_quasi and self._shown(cell) == cell.text.strip():
+                yield cell.field, self._thresholds.given[self._columns[n]]
 
     def _column(self, n: int) -> Column:
         cells = list(self._samples[n].values())

@@ -17,6 +17,7 @@ _BUCKETS = 1 << 22
 _GRAM = 5
 
 Features = Callable[[list[str]], Indices]
+Bag = tuple[Indices, Floats]  # The distinct features of a text, and the weight of each.
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Linkage:
     tried: int
     paired: int  # The released documents whose subject the background has.
     candidates: int
+    knowing_the_release: Estimate  # By words again, whose rarity is now judged from the release too.
 
     @property
     def attacker(self) -> str:
@@ -50,36 +52,38 @@ def _character_grams(words: list[str]) -> Indices:
 ATTACKERS: dict[str, Features] = {"words": _words, "character n-grams": _character_grams}
 
 
-class _Index:
-    """For each feature, the candidates that have it and its weight in each."""
+def _bag(text: str, features: Features) -> Bag:
+    found, counts = np.unique(features(normalized_words(text)), return_counts=True)
+    return found, np.sqrt(counts)
 
-    def __init__(self, texts: Sequence[str], features: Features) -> None:
-        self._features, self._count = features, len(texts)
-        bags = [self._bag(text) for text in texts]
-        held = np.concatenate([bag for bag, _ in bags])
-        holders = np.repeat(np.arange(len(texts)), [len(bag) for bag, _ in bags])
-        frequency = np.bincount(held, minlength=_BUCKETS)
-        self._starts = np.concatenate([[0], frequency.cumsum()])
-        weights = np.concatenate([counts for _, counts in bags]) * self._rarity(frequency[held])
+
+class _Index:
+    """For each feature, the candidates that have it and its weight in each. `others` only make features less rare."""
+
+    def __init__(self, candidates: Sequence[Bag], others: Sequence[Bag] = ()) -> None:
+        self._count, self._texts = len(candidates), len(candidates) + len(others)
+        held = np.concatenate([found for found, _ in candidates])
+        holders = np.repeat(np.arange(self._count), [len(found) for found, _ in candidates])
+        self._frequency = np.bincount(held, minlength=_BUCKETS)
+        self._starts = np.concatenate([[0], self._frequency.cumsum()])
+        for found, _ in others:
+            self._frequency[found] += 1
+        weights = np.concatenate([counts for _, counts in candidates]) * self._rarity(held)
         weights /= np.sqrt(np.bincount(holders, weights**2))[holders]
         order = np.argsort(held)
         self._holders, self._weights = holders[order], weights[order]
 
-    def _bag(self, text: str) -> tuple[Indices, Floats]:
-        features, counts = np.unique(self._features(normalized_words(text)), return_counts=True)
-        return features, 1 + np.log(counts)
-
-    def _rarity(self, frequency: Indices) -> Floats:
-        rarity: Floats = np.log((self._count + 1) / (frequency + 0.5))
+    def _rarity(self, features: Indices) -> Floats:
+        rarity: Floats = np.log((self._texts + 1) / (self._frequency[features] + 0.5))
         return rarity
 
-    def credit(self, text: str, right: int) -> float:
+    def credit(self, bag: Bag, right: int) -> float:
         """The chance that the best match is the right one: a tie is settled by lot."""
-        features, counts = self._bag(text)
+        features, counts = bag
         starts = self._starts[features]
         lengths = self._starts[features + 1] - starts
         places = np.arange(lengths.sum()) + np.repeat(starts - lengths.cumsum() + lengths, lengths)
-        products = self._weights[places] * np.repeat(counts * self._rarity(lengths), lengths)
+        products = self._weights[places] * np.repeat(counts * self._rarity(features), lengths)
         scores = np.bincount(self._holders[places], products, self._count)
         best = np.isclose(scores, scores.max())
         return float(best[right] / best.sum())
@@ -89,10 +93,18 @@ def link(release: Sequence[tuple[str, str]], background: Mapping[str, str]) -> L
     """`release` holds a subject and a text for each document. Every subject must be one of the background."""
     numbers = {subject: n for n, subject in enumerate(background)}
     tried = random.Random(0).sample(release, min(len(release), MOST_TRIED))
+    right = [numbers[subject] for subject, _ in tried]
     # One person's documents are not independent evidence, so the interval rests on the number of people.
-    people, shares = len({subject for subject, _ in tried}), {}
+    people = len(set(right))
+
+    def share(index: _Index, bags: list[Bag]) -> Estimate:
+        return Estimate.of(sum(map(index.credit, bags, right)) / len(tried) * people, people)
+
+    shares = {}
     for name, features in ATTACKERS.items():
-        index = _Index(list(background.values()), features)
-        share = sum(index.credit(text, numbers[subject]) for subject, text in tried) / len(tried)
-        shares[name] = Estimate.of(share * people, people)
-    return Linkage(shares, len(tried), len(release), len(background))
+        ours = [_bag(text, features) for _, text in tried]
+        theirs = [_bag(text, features) for text in background.values()]
+        shares[name] = share(_Index(theirs), ours)
+        if features is _words:
+            knowing_the_release = share(_Index(theirs, ours), ours)
+    return Linkage(shares, len(tried), len(release), len(background), knowing_the_release)

@@ -29,6 +29,8 @@ def staff(count=120):
 def save(name, rows):
     if name.endswith(".jsonl"):
         Path(name).write_text("".join(json.dumps(row) + "\n" for row in rows))
+    elif name.endswith(".json"):
+        Path(name).write_text(json.dumps(rows, indent=1))
     elif name.endswith(".xlsx"):
         book = pytest.importorskip("openpyxl").Workbook()
         for row in [list(rows[0]), *(list(row.values()) for row in rows)]:
@@ -52,8 +54,9 @@ def breaches(cli, *arguments):
     return [line for line in lines if " min-" in line or " max-t" in line]
 
 
-@pytest.mark.parametrize("kind", ["csv", "jsonl", "xlsx"])
-@pytest.mark.parametrize("more", [(), ("--one-level", "age,zip")])
+@pytest.mark.parametrize(
+    ("kind", "more"), [("csv", ()), ("json", ()), ("jsonl", ("--one-level", "age,zip")), ("xlsx", ())]
+)
 def test_what_run_writes_meets_the_thresholds_of_check(cli, kind, more):
     save(f"in.{kind}", staff())
     limits = "--quasi", "age,zip,birth_date,job", "--min-k", 4, "--sensitive", "result", "--min-l", 2
@@ -148,3 +151,43 @@ def test_the_amounts_beside_the_quasi_identifiers_stay(cli):
 def test_no_range_starts_with_a_sign_and_short_postcodes_keep_only_their_district(cli):
     rows = generalized(cli, "t,postcode\n-3,M1 1AE\n2,M1 1BX\n", "--quasi", "t,postcode", "--min-k", 2)
     assert rows == [["from -5 to 4", "M1***"]] * 2
+
+
+def test_amounts_and_ages_with_a_unit_become_ranges(cli):
+    text = 'age,pay\n41 years,"$52,310.00"\n43y,"$58,020.00"\n'
+    assert generalized(cli, text, "--quasi", "age,pay", "--min-k", 2) == [["40-44", "$52000-58999"]] * 2
+
+
+def test_an_age_that_the_policy_hides_shows_no_more_than_its_decade(cli):
+    rows = generalized(
+        cli, "age,n\n" + "41,1\n47,1\n" * 2, "--quasi", "age", "--min-k", 2, "--policy", "strict"
+    )
+    assert {row[0] for row in rows} == {"40-49"}
+
+
+def test_a_note_of_one_word_is_no_echo_and_a_denial_stays(cli):
+    text = "age,smoker,note\n41,No,41yo\n43,Yes,Came in and was seen\n44,No,There is no fever today\n"
+    rows = generalized(cli, text, "--quasi", "age,smoker", "--min-k", 3)
+    assert [row[2] for row in rows] == ["[40-44]yo", "Came in and was seen", "There is no fever today"]
+
+
+def test_a_column_that_repeats_a_generalized_one_gets_a_warning_until_it_is_dropped(cli):
+    Path("in.csv").write_text("education,grade,n\n" + "12th,8,1\n" * 9 + "college,13,1\n" * 3)
+    Path("p.toml").write_text('[fields]\ngrade = { action = "drop" }\n')
+    arguments = "run", "in.csv", *RULES, "--quasi", "education", "--min-k"
+    assert "grade still gives away the exact education" in cli(*arguments, 4).stderr
+    assert "gives away" not in cli(*arguments, 3).stderr + cli(*arguments, 4, "--policy", "p.toml").stderr
+
+
+def test_values_that_rare_makes_alike_are_one_for_min_l(cli):
+    rows = "".join(f"41,The patient has a case of {word}\n" for word in ("zorblat", "quenmire"))
+    Path("in.csv").write_text("age,note\n" + rows)
+    arguments = "run", "in.csv", *RULES, "--quasi", "age", "--sensitive", "note", "--min-l", 2
+    assert cli(*arguments).status == 0
+    assert "--min-l cannot be reached" in cli(*arguments, "--rare", 2, "--word-list", "words.txt").stderr
+    assert not Path("words.txt").exists()
+
+
+def test_an_age_in_months_is_not_cut_off_at_ninety(cli):
+    rows = generalized(cli, "age_months,n\n101,1\n103,1\n", "--quasi", "age_months", "--min-k", 2)
+    assert rows[0][0] == "100-104"

@@ -43,6 +43,12 @@ def test_the_stronger_attacker_counts():
     assert result.by_attacker["words"].value == 0.25
 
 
+def test_an_attacker_who_knows_the_release_sees_through_its_boilerplate():
+    release = [(hobby, f"{hobby} header footer preamble") for hobby in HOBBIES * 3]
+    result = link(release, {hobby: hobby for hobby in HOBBIES} | {"other": "header footer preamble"})
+    assert (result.by_attacker["words"].value, result.knowing_the_release.value) == (0, 1)
+
+
 def test_a_gate_that_measured_nothing_does_not_pass(cli, folders):
     assert cli("risk", "release", "--max-linked", 0.5).status == 2
     Path("public/4.json").write_text("{broken")
@@ -68,6 +74,12 @@ def test_places_and_categories_are_printed_and_text_only_on_request(cli):
 )
 def test_words_that_the_scorer_was_not_taught_are_flagged(text, category):
     assert [sentence.categories[0] for sentence in flagged(f"Please close the door. {text}")] == [category]
+
+
+def test_greetings_names_and_numbers_are_not_flagged():
+    assert not flagged(
+        "Hey Wendeline!\nWhich plan are you on?\nThe part is RX-4471, at 19.99 each.\nty gustav"
+    )
 
 
 def test_titles_and_initials_end_no_sentence():

@@ -5,7 +5,7 @@ import pytest
 
 from anonymizer import Anonymizer
 from anonymizer.core.documents import Document, Handled, Segment
-from anonymizer.generalize.rare import WordCounter
+from anonymizer.generalize.rare import CommonWords, WordCounter
 from anonymizer.policy import Policy
 
 RULES = "--model", "none", "--jobs", "1"
@@ -32,6 +32,12 @@ def test_words_that_few_subjects_use_give_way(cli, notes):
     rest = " was not paid [NUMBER] by [WORD]. Mail [EMAIL_ADDRESS_1]"
     assert first_text(cli(*notes)) == "The cellist" + rest
     assert first_text(cli(*notes, "--subject-field", "who")) == "The musician" + rest
+
+
+def test_a_term_too_far_from_its_word_gives_way_to_a_tag():
+    words = CommonWords(frozenset({"object", "payment"}), 2)
+    handled = words.rewrite(Handled.unchanged(Document([Segment("her mother and the Annuity")])))
+    assert handled.only.output == "her [WORD] and the Payment"
 
 
 def test_fakes_stay(cli, notes):
@@ -73,9 +79,29 @@ def test_a_full_counter_forgets_rare_words_and_never_takes_one_for_common():
             "Mrs. Quenby's daughters hurt herself; the car is his.",
             "Mx. Quenby's children hurt themself; the car is theirs.",
         ),
+        (
+            "She denies pain, he also watches TV, she always goes; he thus left, and she as well.",
+            "They deny pain, they also watch TV, they always go; they thus left, and they as well.",
+        ),
+        (
+            "52F, then a 67 y/o M. Sex: F, a 5 m walk at 101 F.",
+            "52X, then a 67 y/o X. Sex: X, a 5 m walk at 101 F.",
+        ),
         ("MS and MR with HER2, HE, a block of the His bundle. I miss the theme.", None),
     ],
 )
 def test_words_of_gender_turn_neutral(text, neutral):
     policy = Policy(models=("none",), neutral_gender=True, allow_values=("Quenby",))
     assert Anonymizer(policy).anonymize(text).text == (neutral or text)
+
+
+def test_a_title_in_any_case_turns_neutral_before_a_name_and_a_fake_name_gets_a_warning(cli):
+    Path("p.toml").write_text('neutral_gender = true\nknown_values = ["Quenby"]\n')
+    text = "mrs quenby and MR QUENBY miss the bus"
+    assert cli("run", *RULES, "--policy", "p.toml", stdin=text).stdout.startswith(
+        "mx [PERSON_1] and MX [PERSON_1] miss"
+    )
+    assert (
+        "keeps the gender"
+        in cli("run", *RULES, "--policy", "p.toml", "--mode", "surrogate", stdin=text).stderr
+    )

@@ -71,7 +71,7 @@ _PLACE_ENDINGS = ENGLISH.institutions | ENGLISH.legal_forms | ENGLISH.roads | EN
 _MOST_WORDS_OF_A_TERM = 12
 _NAME = re.compile(r"[^\W\d_]+(?:[ ,.'’-]{1,2}[^\W\d_]+){0,5}\.?")
 _WORDS = re.compile(r"[^\W\d_]+(?:[ _/&-]{1,3}[^\W\d_]+){0,3}")
-_CODE = re.compile(r"[A-Z]{1,2}[+-]?|[A-Z]\d\d(?:\.\w{1,4})?|\d{1,5}(?:-\d)?")
+_CODE = re.compile(r"[A-Z]{1,2}[+-]?|[A-Z]\d\d(?:\.\w{1,4})?|\d{1,5}(?:-\d)?|\d\d?(?:st|nd|rd|th)")
 CALENDAR = ENGLISH.months | set("monday tuesday wednesday thursday friday saturday sunday".split())
 
 
