@@ -30,6 +30,7 @@ from anonymizer.vault import Restored
 
 if TYPE_CHECKING:
     from anonymizer.check.issues import Reporter, Verdict
+    from anonymizer.embed.run import Embedded
     from anonymizer.index.search import Found
     from anonymizer.vault.restorer import Restorer
     from anonymizer.vault.stream import RestoredStream
@@ -252,6 +253,36 @@ class Anonymizer:
             protected=self._own_files,
             overwrite=overwrite,
             resume=resume,
+            show_values=show_values,
+            watch=watch,
+        )
+
+    def embed(
+        self,
+        inputs: Paths,
+        output: PathName,
+        *,
+        encoder: PathName = "default",
+        erase: Sequence[str] = (),
+        erasure: PathName | None = None,
+        rows: PathName | None = None,
+        overwrite: bool = False,
+        show_values: bool = False,
+        watch: Watcher | None = None,
+    ) -> "Embedded":
+        """As `anonymizer embed` does. Check `ok`: a file that fails does not raise, and nothing is written."""
+        from anonymizer.embed.run import embed_paths
+
+        return embed_paths(
+            self._pipeline,
+            _paths(inputs),
+            Path(output),
+            encoder=str(encoder),
+            erase=_strings(erase),
+            erasure=None if erasure is None else Path(erasure),
+            rows=None if rows is None else Path(rows),
+            protected=self._own_files,
+            overwrite=overwrite,
             show_values=show_values,
             watch=watch,
         )

@@ -67,7 +67,7 @@ def rewrite_paths(
     return summary
 
 
-def _begin(pipeline: Pipeline, inputs: Sequence[Path]) -> tuple[Summary, Globs, Progress]:
+def begin(pipeline: Pipeline, inputs: Sequence[Path]) -> tuple[Summary, Globs, Progress]:
     summary = Summary(warnings=pipeline.detector.warnings + pipeline.prepare_to_rewrite())
     globs = Globs(pipeline.policy.include, pipeline.policy.exclude)
     progress = Progress.over(find_sources(inputs, globs))
@@ -79,7 +79,7 @@ def _begin(pipeline: Pipeline, inputs: Sequence[Path]) -> tuple[Summary, Globs, 
 
 
 @contextlib.contextmanager
-def _after_first_passes(
+def after_first_passes(
     pipeline: Pipeline, inputs: Sequence[Path], output: Path | None, globs: Globs, summary: Summary
 ) -> Iterator[NameScanner]:
     sources = find_sources(inputs, globs)
@@ -95,7 +95,7 @@ def _try_out(pipeline: Pipeline, inputs: Sequence[Path], show_values: bool, watc
     """Does all the work, so that the counts are true, and throws the output away."""
     pipeline = copy.copy(pipeline)
     pipeline.policy = dataclasses.replace(pipeline.policy, vault=None, crosswalk=None)
-    summary, globs, progress = _begin(pipeline, inputs)
+    summary, globs, progress = begin(pipeline, inputs)
     if watch:
         watch(progress)
     nowhere = (
@@ -103,7 +103,7 @@ def _try_out(pipeline: Pipeline, inputs: Sequence[Path], show_values: bool, watc
         for source in find_sources(inputs, globs)
     )
     with (
-        _after_first_passes(pipeline, inputs, None, globs, summary) as names,
+        after_first_passes(pipeline, inputs, None, globs, summary) as names,
         Report(pipeline, ()) as report,
         Workers(names.pipeline, pipeline.policy.jobs, Pipeline.rewrite) as workers,
     ):
@@ -131,7 +131,7 @@ def _rewrite(
     _check_secrets(
         pipeline, [*inputs, *([output] if output else []), *reports], protected, overwrite or resume
     )
-    summary, globs, progress = _begin(pipeline, inputs)
+    summary, globs, progress = begin(pipeline, inputs)
     index = index_writer(pipeline)
     folder = output if writes_folder(inputs, output) else None
     with contextlib.ExitStack() as stack:
@@ -144,7 +144,7 @@ def _rewrite(
         check_destinations(inputs, output, reports, (), overwrite or resume)
         report = stack.enter_context(Report(pipeline, reports, inputs))
         knowing = stack.enter_context(contextlib.ExitStack())
-        names = knowing.enter_context(_after_first_passes(pipeline, inputs, output, globs, summary))
+        names = knowing.enter_context(after_first_passes(pipeline, inputs, output, globs, summary))
         vault = stack.enter_context(open_vault(names))
         if folder:
             folder.mkdir(parents=True, exist_ok=True)

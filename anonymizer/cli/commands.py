@@ -12,6 +12,7 @@ GROUPS = {
         "run": "De-identify files, folders or standard input.",
         "keygen": "Make a key, so that pseudonyms match from one run to the next.",
         "restore": "Put the originals back in place of tags, fakes and encrypted values. Noise is not reversible.",
+        "embed": "De-identify each record, and write its vector for search and clustering.",
     },
     "Inspect": {
         "detect": "Print one JSON line for each identifier found, and change nothing.",

@@ -9,6 +9,7 @@ import numpy as np
 
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.extras import require
+from anonymizer.core.hub import ONNX_FILES, fetch
 from anonymizer.core.labels import canonical_label
 from anonymizer.core.spans import Finding
 from anonymizer.detect.ner.model import Floats, open_session
@@ -23,23 +24,11 @@ _TOKENIZER_FILES = [
     "merges.txt",
     "*.model",
 ]
-_ONNX_FILES = ["model.onnx", "onnx/model.onnx"]
 
 
 def _download(model_id: str) -> Path:
-    hub = require("huggingface_hub", "hub")
-    require("huggingface_hub.utils", "hub").disable_progress_bars()
-    try:
-        folder = Path(
-            hub.snapshot_download(model_id, allow_patterns=[*_TOKENIZER_FILES, "model*.safetensors*"])
-        )
-        if not any(folder.glob("*.safetensors")):
-            hub.snapshot_download(model_id, allow_patterns=_ONNX_FILES)
-    except Exception:  # The hub client raises errors of several HTTP libraries.
-        raise AnonymizerError(
-            "--model: cannot fetch that model; check its id and the network, or give a folder"
-        ) from None
-    return folder
+    folder = fetch(model_id, [*_TOKENIZER_FILES, "model*.safetensors*"], "--model")
+    return folder if any(folder.glob("*.safetensors")) else fetch(model_id, ONNX_FILES, "--model")
 
 
 def _runner(folder: Path, transformers: Any) -> Callable[[dict[str, Any]], Floats]:
@@ -52,7 +41,7 @@ def _runner(folder: Path, transformers: Any) -> Callable[[dict[str, Any]], Float
         return lambda inputs: (
             model(**{k: torch.from_numpy(v) for k, v in inputs.items()}).logits[0].float().numpy()
         )
-    for name in _ONNX_FILES:
+    for name in ONNX_FILES:
         if (folder / name).is_file():
             session = open_session(folder / name, optimize=True)
             names = [node.name for node in session.get_inputs()]

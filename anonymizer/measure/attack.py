@@ -68,11 +68,7 @@ class Attacker:
         self._folds = make_folds(examples, len(test))
         self._tested = np.sort(np.concatenate([tested for _, tested in self._folds]))
         self._original = count_features(self.texts)
-        self._keywords = keywords or default_keywords([set(normalized_words(text)) for text in self.texts])
-        self._keyword_presence = _holding(self._keywords, self.texts)
-        for number, holders in enumerate(self._keyword_presence, 1):
-            if not holders.any():
-                raise AnonymizerError(f"--keyword number {number}: no document holds it; check its spelling")
+        self._keywords, self._keyword_presence = keyword_presence(keywords, self.texts)
 
     def majority(self) -> Estimate:
         return majority_accuracy(self._labels, self._folds)
@@ -119,6 +115,16 @@ class Attacker:
                 self.attack(rewrite_tagged(stage, texts), stage.settings.mechanism, stage.settings)
             )
         return AttackReport(len(texts), len(self._tested), len(set(self._labels)), self.majority(), results)
+
+
+def keyword_presence(given: Sequence[str], texts: Sequence[str]) -> tuple[Sequence[str], NDArray[np.bool_]]:
+    """The keywords, by default frequent ones, and which texts hold each."""
+    keywords = given or default_keywords([set(normalized_words(text)) for text in texts])
+    presence = _holding(keywords, texts)
+    for number, holders in enumerate(presence, 1):
+        if not holders.any():
+            raise AnonymizerError(f"--keyword number {number}: no document holds it; check its spelling")
+    return keywords, presence
 
 
 def _holding(keywords: Sequence[str], texts: Sequence[str]) -> NDArray[np.bool_]:

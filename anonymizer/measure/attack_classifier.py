@@ -28,7 +28,7 @@ _STYLE_FEATURES = 300
 _INNER_FOLDS = 3
 _KEYWORDS = 10
 # Fewer documents than this on either side leave nothing to learn from or to measure.
-_FEWEST_EXAMPLES = 5
+FEWEST_EXAMPLES = 5
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def keyword_inference(
     area_under_curve = require("sklearn.metrics", "measure").roc_auc_score
     areas = []
     for has, sighted in zip(presence, sightings, strict=True):
-        if min(has[train].sum(), (~has[train]).sum()) < _FEWEST_EXAMPLES or len(set(has[test])) < 2:
+        if min(has[train].sum(), (~has[train]).sum()) < FEWEST_EXAMPLES or len(set(has[test])) < 2:
             continue
         context = _classifier().fit(training, has[train]).decision_function(testing)
         # In a long document the classifier can overlook the keyword itself, so a sighting outranks it.

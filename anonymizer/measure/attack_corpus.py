@@ -20,10 +20,17 @@ _SHAPE = 'write one object a line, such as {"text": "...", "label": "..."}'
 class Example:
     text: str = field(repr=False)
     label: str = field(repr=False)
+    task: str | None = field(default=None, repr=False)  # A second label, which is meant to survive.
+    row: int = field(default=0, compare=False)  # Among the documents of its file.
 
 
 def read_examples(
-    path: Path, *, place: str = "CORPUS", text_field: str = "text", label_field: str = "label"
+    path: Path,
+    *,
+    place: str = "CORPUS",
+    text_field: str = "text",
+    label_field: str = "label",
+    task_field: str | None = None,
 ) -> list[Example]:
     """Reads JSON Lines. Errors call the file `place`, since its name may identify someone."""
     try:
@@ -32,7 +39,7 @@ def read_examples(
         raise AnonymizerError(f"{place}: cannot read the file; check the path and its permissions") from None
     except InputError:
         raise AnonymizerError(f"{place}: not readable as text; save it as UTF-8") from None
-    examples = []
+    examples: list[Example] = []
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
@@ -44,7 +51,10 @@ def read_examples(
             raise AnonymizerError(f"{place}, line {number}: no text; {_SHAPE}, or name the key with --field")
         if not isinstance(record.get(label_field), str | int):
             raise AnonymizerError(f"{place}, line {number}: no label; {_SHAPE}, or use --label-field")
-        examples.append(Example(record[text_field], str(record[label_field])))
+        if task_field and not isinstance(record.get(task_field), str | int):
+            raise AnonymizerError(f"{place}, line {number}: no label for the task; check --task-field")
+        task = str(record[task_field]) if task_field else None
+        examples.append(Example(record[text_field], str(record[label_field]), task, len(examples)))
     if not examples:
         raise AnonymizerError(f"{place}: the file is empty; {_SHAPE}")
     return examples

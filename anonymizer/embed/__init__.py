@@ -1,0 +1,1 @@
+"""Vectors of de-identified records, and the erasure of an attribute from them."""
