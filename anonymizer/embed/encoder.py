@@ -44,7 +44,8 @@ def _settings(path: Path) -> Any:
 
 def unit_length(vectors: Floats) -> Floats:
     """A row of zeros stays so."""
-    return (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)).astype(np.float32)
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
 
 
 class Encoder:

@@ -133,6 +133,14 @@ def test_erasure_evens_the_means_and_carries_over_to_a_later_batch(embed, encode
     assert "other fields" in embed(later, "--erase", "text", "--erasure", "map.json").stderr
 
 
+@pytest.mark.parametrize("kind", ["csv", "parquet", "excel"])
+def test_a_column_outside_field_can_be_erased(embed, kind):
+    getattr(pd.DataFrame(notes(100, 1)), f"to_{kind}")(
+        name := f"in.{kind.replace('excel', 'xlsx')}", index=False
+    )
+    assert gap(written(embed(name, "--field", "text", "--erase", "Smoker"))) < 1e-5
+
+
 def test_the_erased_field_is_no_part_of_the_text_and_empty_rows_stay_empty(embed, encode):
     groups = ["the first of them", " The First of them", "and then the second"]
     name = lines("in.jsonl", [{"note": text, "group": group} for text in TEXTS for group in groups])
@@ -162,7 +170,8 @@ def test_the_map_is_the_published_closed_form():
 
 def test_a_map_of_version_1_opens(tmp_path):
     (tmp_path / "map.json").write_text(
-        '{"format_version": 1, "fields": ["sex"], "encoder": "e", "mean": [1, 0], "read": [[1], [0]], "write": [[1, 0]]}'
+        '{"format_version": 1, "fields": ["sex"], "encoder": "e", '
+        '"mean": [1, 0], "read": [[1], [0]], "write": [[1, 0]]}'
     )
     eraser, fields = load_eraser(tmp_path / "map.json", "e", 2)
     assert (eraser.apply(np.array([[5.0, 2.0]])).tolist(), fields) == ([[1, 2]], ["sex"])
