@@ -47,10 +47,14 @@ _KINDS = (
 )
 _ASSIGNED = re.compile(r"""([A-Za-z_][\w-]*+)["']?\]?[ \t]*(?:: ?\w+ ?=|=>|:=|<-|[:=])[ \t]*\Z""")
 _COMMENT_MARKS = re.compile(
-    r"^[ \t]*+(?:<!--|<#|/\*++|\*++(?!/)|//++!?|#++!?|--(?:\[\[)?|(?i:rem)\b|::|;++|%++)|\*/|-->|#>|\]\]|[\r\n]",
+    r"^[ \t]*+(?:<!--|<#|/\*++|\*++(?!/)|//++!?|#++!?|--(?:\[\[)?|(?i:rem)\b|::|;++|%++)|\*/|-->|#>|\]\]|[\r\n]"
+    r"|(?<![\w.])@(?:type|typedef|class|param|returns?|throws|template|private|public|internal|link|example)\b",
     re.MULTILINE,
 )
-_CODING = re.compile(r"coding[:=][ \t]*[-\w.]+|(?:type|noqa|pylint|pragma): ?[\w=,\[\]-]+")
+_FOR_TOOLS = re.compile(
+    r"\s*(?:-\*- )?(?:coding[:=]|(?:type|noqa|pylint|pragma|go|nolint):|(?:istanbul|c8) ignore|shellcheck |eslint"
+    r"|prettier-|@ts-)"
+)
 _WORD = re.compile(r"(?<![\w@./-])[A-Za-z_]\w++(?![@/-])")
 _NUMBER = re.compile(r"(?:0|[1-9]\d*)(?:\.\d+)?")
 _NOT_CODE = "some lines are not valid in the file's language, so they were scanned as plain text"
@@ -194,7 +198,7 @@ class _Source:
     def _end_comment(self) -> None:
         runs, self._comment = self._comment, []
         if runs and any(map(str.isalnum, text := text_of(runs))):
-            is_for_tools = bool(_CODING.search(text)) and len(text.split()) < 5
+            is_for_tools = bool(_FOR_TOOLS.match(text)) and len(text.split()) < 5
             self._reading.add(runs, {"hint": None, "ruled": is_for_tools, "code_names": self._named(text)})
 
     def _string(self, start: int, end: int) -> None:
