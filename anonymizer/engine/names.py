@@ -12,6 +12,7 @@ from anonymizer.detect.text import LETTERS
 from anonymizer.engine.extensions import extension_of
 from anonymizer.engine.hidden_fields import HiddenFields
 from anonymizer.engine.pipeline import Pipeline
+from anonymizer.formats.machine import BUILD_FILES
 from anonymizer.formats.records.field_names import is_schema_name
 from anonymizer.language import ENGLISH
 
@@ -76,6 +77,8 @@ class NameScanner:
         return self._confirmed.get(name) or self._in_name_alone(name)
 
     def _find(self, name: str) -> list[Finding]:
+        if re.fullmatch(BUILD_FILES, name):
+            return []
         stem = self._own_tag.sub(lambda tag: " " * len(tag[0]), without_extension(name))
         stem = _HL7_MESSAGE.sub(lambda kind: " " * len(kind[0]), stem)
         spaced = list(_JOINER.sub(" ", with_dashed_dates(stem)))

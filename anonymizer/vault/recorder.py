@@ -3,6 +3,7 @@
 The entries, by kind:
 
     form    [action, label, replacement, original], for restoring inside new text
+    plain   in lower case, an original that looks escaped, and is not
     text    under the digest of a text output: its encoding, and the names of its runs of edits
     edits   a run of [output start, output length, original], in order
     record  under the digest of a record's or a message's output: such a list for each segment
@@ -16,6 +17,7 @@ import contextlib
 import hashlib
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any, cast
 
@@ -30,6 +32,8 @@ from anonymizer.replace.keyed import utf8
 from anonymizer.vault.store import Vault
 
 _MOST_HELD_BYTES = 4 << 20
+# The first release read no layers, so an original that it kept or encrypted may be in a layer's spelling.
+LOOKS_ESCAPED = re.compile(r"""&#?\w+;|%[\dA-F]{2}|\\(?:u[\da-fA-F]{4}|'[\da-f]{2}|[_/"])""")
 
 
 def digest_of(content: Any) -> str:
@@ -70,6 +74,8 @@ class Recorder(Observer):
                 if label and is_unique and action_named(edit.action).reversible == "vault":
                     original = result.text[edit.start : edit.end]
                     self._vault.add("form", "", [edit.action, label, edit.replacement, original])
+                    if LOOKS_ESCAPED.search(original):
+                        self._vault.add("plain", "", original.lower())
 
     def add_block(self, text: str, edits: Sequence[Edit], output_offset: int) -> None:
         if undoing := self._undoing(text, edits, output_offset):

@@ -18,12 +18,13 @@ from anonymizer.core.spans import Edit
 from anonymizer.engine.pipeline import DocumentState
 from anonymizer.engine.texts import handle_text
 from anonymizer.formats.layers.peeling import Layers
+from anonymizer.formats.layers.placing import RESTORED_AS_SPELT
 from anonymizer.replace.encryption import TOKEN, Encryption
 from anonymizer.replace.keyed import utf8
 from anonymizer.vault import Restored
 from anonymizer.vault.forms import Forms
 from anonymizer.vault.json_depth import JsonDepth
-from anonymizer.vault.recorder import record_name
+from anonymizer.vault.recorder import LOOKS_ESCAPED, record_name
 from anonymizer.vault.spelt_tags import TAG, UNFINISHED, plain_tag, spelt_like
 from anonymizer.vault.store import Vault
 
@@ -39,7 +40,7 @@ _MAYBE_NOISE = (
 _TWINS = "different originals gave this very output, so it cannot be restored exactly"
 _TWIN_RECORDS = "records that different originals gave, and so not restored exactly"
 
-Span = tuple[int, int, str]
+Span = tuple[int, int, str, str]  # With the original and the action.
 
 
 class Restorer:
@@ -54,6 +55,7 @@ class Restorer:
         if vault:
             vault.check_structure()
         self._forms = Forms(vault.every("form") if vault else ())
+        self._plain = set(vault.every("plain") if vault else ())
         self._warnings = [_MAYBE_NOISE] if vault and vault.find("noise", "") else []
         self._layers = Layers()
         self._left: Counter[str] = Counter()
@@ -114,7 +116,7 @@ class Restorer:
             return self._layers.through(self._look_up, document)
         results = dict(Handled.unchanged(document).results)
         for index, segment in enumerate(segments):
-            edits = self._edits((start, start + length, text) for start, length, text in known[0][index])
+            edits = self._edits((at, at + length, text, "restore") for at, length, text in known[0][index])
             results[segment] = HandledSegment(segment, edits=edits)
         return Handled(document, results)
 
@@ -123,8 +125,8 @@ class Restorer:
 
     def _edits(self, spans: Iterable[Span]) -> tuple[Edit, ...]:
         edits, growth = [], 0
-        for start, end, original in spans:
-            edits.append(Edit(start, end, original, start + growth, action="restore"))
+        for start, end, original, action in spans:
+            edits.append(Edit(start, end, original, start + growth, action=action))
             growth += len(original) - (end - start)
         self.restored += len(edits)
         return tuple(edits)
@@ -152,7 +154,9 @@ class Restorer:
                 if original is None:
                     self._leave(reason, segment, start)
                 else:
-                    spans.append((start, end, json.escaped(original)))
+                    is_spelt = LOOKS_ESCAPED.search(original) and original.lower() not in self._plain
+                    action = RESTORED_AS_SPELT if is_spelt else "restore"
+                    spans.append((start, end, json.escaped(original), action))
         json.read(segment.text[position:])
         return HandledSegment(segment, edits=self._edits(spans)).reaching(position)
 

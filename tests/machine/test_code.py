@@ -67,3 +67,47 @@ def test_markdown_reads_a_block_in_its_language(run):
     blocks = [token.content for token in MarkdownIt().parse(output) if token.type == "fence"]
     assert blocks[:2] == ["x = 2021-10-14  # [PERSON_1]\n", 'to: "[PERSON_1]"\n']
     assert "2021-03-04" not in output
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.go", 'package a\nimport (\n\t"gitlab.com/tools/mux"\n)\nvar home = "{}"\n'),
+        ("a.js", 'import io from "socket.io"\nconst home = "{}"\n'),
+    ],
+)
+def test_an_import_is_code_and_the_same_words_elsewhere_are_a_link(run, name, text):
+    assert run(name, text.format("gitlab.com/tools/mux")).stdout == text.format("[URL_1]")
+
+
+def test_a_build_file_keeps_its_name(cli, tmp_path):
+    (tmp_path / "app").mkdir()
+    (tmp_path / "app/Dockerfile").write_text("FROM scratch\n")
+    assert cli("run", "app", "-o", "out").status == 0
+    assert (tmp_path / "out/Dockerfile").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "value", "label"),
+    [
+        ("a.h", '#define WIFI_PASSWORD "{}"\nchar c = \'"\';\n', "otterpaws", "SECRET"),
+        ("a.php", "<?php define('DB_PASSWORD', '{}');\n", "otterpaws", "SECRET"),
+        ("a.java", 'class A {{ void f() {{ p.setPassword("{}"); }} }}\n', "otterpaws", "SECRET"),
+        ("a.py", 'db_pass = "{}"\nfields = ["password", "email"]\n', "otterpaws", "SECRET"),
+        ("a.py", 'connect(user="{}", charset="utf8")\n', "bholm", "USERNAME"),
+        ("a.py", 'connect(host="{}", path="os.path")\n', "pg7.fernwick.internal", "URL"),
+        ("a.py", "#!/home/{}/bin/python\n", "bholm", "USERNAME"),
+        ("Dockerfile", "ENV DB_PASSWORD {}\n", "otterpaws", "SECRET"),
+        ("a.jsx", "const a = <p>Born on {}</p>;\n", "March 3, 2021", "DATE_TIME"),
+        ("a.rb", "puts 1\n__END__\nBorn on {}\n", "March 3, 2021", "DATE_TIME"),
+        ("a.pl", "=head1 HISTORY\n\nBorn on {}\n\n=cut\n", "March 3, 2021", "DATE_TIME"),
+        ("a.sas", "data p; input dob $; datalines;\n{}\n;\n", "03/04/1951", "DATE_TIME"),
+    ],
+)
+def test_a_value_is_found_wherever_its_language_puts_it(run, name, text, value, label):
+    assert run(name, text.format(value)).stdout == text.format(f"[{label}_1]")
+
+
+def test_the_model_reads_what_a_script_says_and_not_its_interpreter(run):
+    done = run("a.sh", "#!/bin/sh\necho Dear Marisa Tolliver\n", "--model", "default")
+    assert done.stdout == "#!/bin/sh\necho Dear [PERSON_1]\n"

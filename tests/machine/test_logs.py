@@ -45,3 +45,29 @@ def test_a_plain_line_does_not_end_a_json_log(run, options):
     assert json.loads(first) == json.loads(last) == {"msg": "mail [EMAIL_ADDRESS_1]"}
     assert stray == "[warn] cannot reach [IP_ADDRESS_1]"
     assert "plain text" in done.stderr
+
+
+STAMPED = """\
+03-17 16:13:38.811  1702 27365 I Window: retries = 7
+081109 203615 148 INFO dfs.Node: ready
+20171223-22:15:29:606|ready
+2015-07-29 17:41:44,747 503-284-7716 called
+"""
+
+
+def test_a_stamp_loses_its_date_and_keeps_its_clock_and_process(run):
+    assert run("app.log", STAMPED).stdout.splitlines() == [
+        "[DATE_TIME_1] 16:13:38.811  1702 27365 I Window: retries = 7",
+        "[DATE_TIME_2] 203615 148 INFO dfs.Node: ready",
+        "[DATE_TIME_3]-22:15:29:606|ready",
+        "[DATE_TIME_4] 17:41:44,747 [PHONE_NUMBER_1] called",
+    ]
+    kept = run("app.log", STAMPED, "--policy", "logs").stdout
+    assert kept == STAMPED.replace("503-284-7716", "[PHONE_NUMBER_1]")
+
+
+def test_shifted_days_keep_the_width_of_syslog(run):
+    text = "".join(f"Jul {day:>2} 14:56:48 tern app[12]: ready\n" for day in range(1, 32))
+    lines = run("syslog", text, "--mode", "surrogate").stdout.splitlines()
+    assert {line[6:16] for line in lines} == {" 14:56:48 "}
+    assert len({line[:6] for line in lines}) == 31

@@ -80,3 +80,35 @@ def test_broken_syntax_is_scanned_as_plain_text(run, cli, suffix):
     assert done.stdout == '"Seen {on} [DATE_TIME_1] [\n'
     assert "plain text" in done.stderr
     assert cli("check", f"broken.{suffix}", "--model", "none").status == 1
+
+
+COMPOSE = """\
+apiVersion: monitoring.coreos.com/v1
+annotations: {prometheus.io/scrape: "true"}
+maintainers:
+  - name: idarrow
+services:
+  fernd:
+    container_name: fernd
+    secrets:
+      - db-password
+    environment:
+      - DB_USER=bholm
+      - "SMTP_PASSWORD=${MAIL_PW:otter}"
+      - EMPTY=
+secrets:
+  db-password:
+    file: pw.txt
+"""
+
+
+def test_compose_keeps_its_own_names_and_loses_its_people(run):
+    wanted = COMPOSE.replace("idarrow", '"[PERSON_1]"').replace("bholm", "[USERNAME_1]")
+    assert run("compose.yaml", COMPOSE).stdout == wanted.replace("otter", "[SECRET_1]")
+
+
+def test_settings_lose_what_rules_find_in_plain_text(run):
+    kept = "TOKEN_TYPE=Bearer\nMAX_TOKENS=4096\nPASSWORD_FILE=./db/pw.txt\nPOSTGRES_USER=postgres\n"
+    text = "DB_PASS={}\nGITHUB_TOKEN={}\nSECRET_KEY_BASE={}\n# {}\n" + kept
+    given = text.format("otterpaws", "abcdefabcdef1234", "kdjfhskdjfh3", "https://fernwick.io/imke")
+    assert run(".env", given).stdout == text.format("[SECRET_1]", "[SECRET_2]", "[SECRET_3]", "[URL_1]")

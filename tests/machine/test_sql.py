@@ -108,3 +108,10 @@ def test_a_value_is_whole_wherever_the_stream_is_cut(run):
     rows = ",".join(f"('{'ab ' * 700}''{n}','Bath')" for n in range(70))
     done = run("a.sql", f"INSERT INTO p (padding, city) VALUES {rows};", "--field", "p.city")
     assert done.stdout == f"INSERT INTO p (padding, city) VALUES {rows.replace('Bath', '[LOCATION_1]')};"
+
+
+def test_statements_lose_their_passwords_and_listed_values(run):
+    text = """CREATE ROLE app LOGIN PASSWORD '{}';\nCREATE USER 'app'@'{}' IDENTIFIED BY '{}';
+DELETE FROM p WHERE last_name IN ('{}', '{}');\n"""
+    output = run("a.sql", text.format("otter", "10.2.3.4", "beaver", "Young", "Long")).stdout
+    assert output == text.format("[SECRET_1]", "[IP_ADDRESS_1]", "[SECRET_2]", "[PERSON_1]", "[PERSON_2]")

@@ -110,3 +110,16 @@ def test_detect_gives_positions_in_the_file(cli, tmp_path):
     (tmp_path / "a.yaml").write_text(text)
     found = json.loads(cli("detect", "a.yaml", "--model", "none").stdout)
     assert text[found["start"] : found["end"]] == "imke@fernwick.io"
+
+
+def test_a_hunk_of_yaml_that_begins_deeper_than_it_ends_is_read_by_its_keys(run):
+    patch = "--- a/a.yaml\n+++ b/a.yaml\n@@ -4,2 +4,2 @@\n-    surname: {}\n+    surname: x\n  port: 5432\n"
+    patch = patch.replace("surname: x", "size: 3")
+    assert run("a.patch", patch.format("Young")).stdout == patch.format('"[PERSON_1]"')
+
+
+@pytest.mark.parametrize(("column", "second"), [("channel", "[PERSON_2]"), ("patient_id", "[PERSON_1]")])
+def test_speakers_stay_apart_in_a_table_unless_its_rows_are_patients(run, column, second):
+    rows = [f"2024-03-01 10:00,{name},ok," for name in ("Imke Darrow", "Sean O'Brien", "Imke Darrow")]
+    output = run("chat.csv", "\n".join([f"timestamp,author,text,{column}", *rows])).stdout
+    assert [line.split(",")[1] for line in output.splitlines()[1:]] == ["[PERSON_1]", second, "[PERSON_1]"]

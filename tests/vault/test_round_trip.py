@@ -95,3 +95,11 @@ def test_the_records_of_one_subject_share_their_names(cli, make):
         json.loads(line)["note"] for line in cli("run", "chats.jsonl", *flags).stdout.splitlines()
     )
     assert second == first.replace("Dr. ", "")
+
+
+@pytest.mark.parametrize("original", ['p%41"x', r"ab\_c", r"CORP\u0041b", r"x\"y&amp;"])
+def test_an_original_that_looks_escaped_is_escaped_all_the_same(make, original):
+    tool = make()
+    tag = tool.replace(original, "SECRET").text
+    restored = tool.restore(json.dumps({"said": tag, "arguments": json.dumps({"pw": tag})})).text
+    assert json.loads(restored)["said"] == json.loads(json.loads(restored)["arguments"])["pw"] == original

@@ -15,10 +15,10 @@ from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
 from anonymizer.formats.health.fhir import FhirRecord
 from anonymizer.formats.health.fhir_elements import is_resource
-from anonymizer.formats.json.chat import is_conversation
 from anonymizer.formats.json.large_value import LargeValues, Part
 from anonymizer.formats.json.splitter import Opening
 from anonymizer.formats.json.transcript import HAS_WORDS, READ_SINGLY, TranscriptRecord
+from anonymizer.formats.records.chat import is_conversation
 from anonymizer.formats.records.columns import SAMPLE_ROWS, Columns, read_ahead
 from anonymizer.formats.records.json_record import JsonRecord, header_of, walk
 from anonymizer.formats.records.json_syntax import MalformedError, Node, Piece, parse
@@ -96,7 +96,7 @@ def _documents(
 
     # The records of a large value come in their array's brackets.
     turns = [child for root in roots for child in root.children] if container else roots
-    is_chat = is_conversation(turns, job.policy)
+    is_chat = is_conversation([[c.name for c in turn.children if c.key] for turn in turns], job.policy)
     if is_chat and not container:
         yield (
             Document([], origin=Piece("between", "", 1)),

@@ -13,8 +13,7 @@ from anonymizer.formats.layers.pieces import Passage, Sealed
 
 KINDS = ("findings", "near_misses", "edits")
 _WORD_OR_GAP = re.compile(r"\s+|\S+")
-# The first release read no layers, so what it encrypted or kept in a vault is in the layer's spelling already.
-_SPELT = re.compile(r"""&#?\w+;|%[\dA-F]{2}|\\(?:u[\da-fA-F]{4}|'[\da-f]{2}|[_/"])""")
+RESTORED_AS_SPELT = "restore as spelt"  # The action for an original that no layer may escape again.
 
 
 def changes_of(result: HandledSegment | None, kind: str) -> list[Edit]:
@@ -73,16 +72,13 @@ def in_runs(runs: Sequence[Run], changes: Sequence[Edit], *, spell: bool) -> Ite
     starts = [0, *accumulate(len(run.text) for run in runs)]
     for change in _word_by_word(text_of(runs), changes):
         new = change.replacement
-        is_spelt = change.action == "restore" and _SPELT.search(new)
-        # What this layer escapes, the layers around it must escape again.
-        action = "restore anew" if change.action == "restore" and not is_spelt else change.action
         index = min(bisect_right(starts, change.start), len(runs)) - 1
         while index < len(runs) and starts[index] < change.end:
             run, offset = runs[index], starts[index]
             if run.escape:
                 start, end = span_in(run, change.start - offset, change.end - offset)
-                spelt = run.escape(new) if spell and not is_spelt else new
-                yield Edit(start, end, spelt, 0, change.finding, action)
+                spelt = run.escape(new) if spell and change.action != RESTORED_AS_SPELT else new
+                yield Edit(start, end, spelt, 0, change.finding, change.action)
                 new = ""
             index += 1
 

@@ -8,6 +8,7 @@ from anonymizer.formats.machine.openings import ACCESS, PAIRS, SYSLOG, SYSLOG_54
 _SOURCE = """py pyi pyw js mjs cjs jsx ts tsx java kt kts scala groovy gradle c h cc cpp cxx hpp cs go rs rb php swift
     dart lua pl pm r jl sas sh bash zsh ps1 bat tf proto css scss"""
 SOURCE_EXTENSIONS = tuple(f".{extension}" for extension in _SOURCE.split())
+BUILD_FILES = "Dockerfile|Makefile|Gemfile|Rakefile"  # Their tools find them by these names alone.
 _ANY_LOG = "|".join(re.sub(r"\?P<\w+>", "?:", line) for line in (SYSLOG, SYSLOG_5424, ACCESS, PAIRS))
 
 FORMATS = [
@@ -16,7 +17,7 @@ FORMATS = [
         "machine.code",
         SOURCE_EXTENSIONS,
         looks_like=r"#! ?/",
-        file_names=r"Dockerfile|Makefile|Gemfile|Rakefile|\.bashrc|\.zshrc",
+        file_names=rf"{BUILD_FILES}|\.bashrc|\.zshrc",
         in_place=True,
     ),
     Format("markdown", "machine.markdown", (".md", ".markdown"), in_place=True),

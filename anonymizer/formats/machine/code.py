@@ -2,9 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import PurePath
 from typing import IO, Any
 
@@ -12,6 +9,7 @@ from anonymizer.core.streams import peek
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.runs import Run, gap, text_of
 from anonymizer.formats.layers.pieces import Layer, Piece
+from anonymizer.formats.machine.lexing import Token, lexer_for, tokens_of
 from anonymizer.formats.machine.literals import string_runs
 from anonymizer.formats.machine.reading import (
     Reading,
@@ -21,92 +19,34 @@ from anonymizer.formats.machine.reading import (
     on_one_line,
     process_whole,
 )
-from anonymizer.formats.machine.values import details_of, program_words
+from anonymizer.formats.machine.values import AS_SYNTAX, details_of, program_words
 
 # In these, a bare word is a value: a host, a path or a password.
 _SHELLS = {"Bash", "PowerShell", "Batchfile", "Docker", "Makefile", "Nginx configuration file", "ApacheConf"}
 # How many names in a row, with nothing else between them, cannot be code. C has its macros.
 _NAMES_IN_PROSE = dict.fromkeys(("Python", "JavaScript", "JSX", "TypeScript", "TSX", "Go", "Java", "S"), 3)
 _MOST_NAMES = 5
-_KINDS = (
-    ("Comment.Preproc", "code"),
-    ("Comment.PreprocFile", "code"),
-    ("Comment", "comment"),
-    ("Literal.String.Char", "code"),
-    ("Literal.String.Regex", "code"),
-    ("Literal.String.Symbol", "code"),
-    ("Literal.String", "string"),
-    ("Literal.Number", "number"),
-    ("Keyword", "keyword"),
-    ("Operator.Word", "keyword"),
-    ("Name", "name"),
-    ("Other", "text"),
-    ("Generic.Output", "text"),
-    ("Generic.Traceback", "text"),
-    ("Error", "error"),
+# What names a string: an assignment, a directive, a setter, or the first argument of a call that takes a key.
+_ASSIGNED = re.compile(
+    r"""(?:([A-Za-z_][\w-]*+)["']?\]?[ \t]*(?:: ?\w+ ?=|=>|:=|<-|[:=])|(?:define|ENV) +(\w+)|\b(?:set|with)_?(\w+)\("""
+    r"""|\b(?:define|put|get|getenv|env|set|setdefault|[gs]etProperty)\( ?["']([\w.-]+)["'],)[ \t]*\Z"""
 )
-_ASSIGNED = re.compile(r"""([A-Za-z_][\w-]*+)["']?\]?[ \t]*(?:: ?\w+ ?=|=>|:=|<-|[:=])[ \t]*\Z""")
 _COMMENT_MARKS = re.compile(
     r"^[ \t]*+(?:<!--|<#|/\*++|\*++(?!/)|//++!?|#++!?|--(?:\[\[)?|(?i:rem)\b|::|;++|%++)|\*/|-->|#>|\]\]|[\r\n]"
-    r"|(?<![\w.])@(?:type|typedef|class|param|returns?|throws|template|private|public|internal|link|example)\b",
+    r"|(?<![\w.])@(?:type|typedef|class|param|returns?|throws|template|private|public|internal|link|example"
+    r"|overload|override|deprecated|since|see|brief|raise|yield|option|note|todo|version|file|code)(?![\w.-])"
+    r"|@(?=author )",
     re.MULTILINE,
 )
 _FOR_TOOLS = re.compile(
     r"\s*(?:-\*- )?(?:coding[:=]|(?:type|noqa|pylint|pragma|go|nolint):|(?:istanbul|c8) ignore|shellcheck |eslint"
     r"|prettier-|@ts-)"
 )
+_IMPORTED = re.compile(r"\b(?:from|import|require)[ (]*\Z")
+_MODULE = re.compile(r"[@a-z][\w./~-]*")
 _WORD = re.compile(r"(?<![\w@./-])[A-Za-z_]\w++(?![@/-])")
 _NUMBER = re.compile(r"(?:0|[1-9]\d*)(?:\.\d+)?")
 _NOT_CODE = "some lines are not valid in the file's language, so they were scanned as plain text"
-
-
-@dataclass(slots=True)
-class _Token:
-    kind: str
-    start: int
-    end: int
-
-
-@lru_cache(maxsize=256)
-def lexer_for(language: str) -> Any:
-    """By a language's name, or by a file's. None where Pygments knows neither."""
-    from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
-    from pygments.util import ClassNotFound
-
-    for find, name in ((get_lexer_by_name, language), (get_lexer_for_filename, language)):
-        try:
-            return find(name)
-        except ClassNotFound:
-            continue
-    return None
-
-
-@lru_cache(maxsize=512)
-def _kind(token_type: Any) -> str:
-    name = str(token_type).removeprefix("Token.")
-    return next((kind for prefix, kind in _KINDS if name.startswith(prefix)), "code")
-
-
-def _tokens(text: str, lexer: Any) -> Iterator[_Token]:
-    """The parts of one string come as one token. Positions are counted, since some lexers restart theirs."""
-    last, position = _Token("code", 0, 0), 0
-    # Lexers expect Unix line ends. A space in front of one would undo a backslash, so it goes behind.
-    lexed = re.sub(r"(?<!\\)\r\n", " \n", text).replace("\r\n", "\n ").replace("\r", "\n") + "\n"
-    for _, token_type, value in lexer.get_tokens_unprocessed(lexed):
-        if not value:
-            continue
-        if not lexed.startswith(value, position):
-            break
-        kind, end = _kind(token_type), min(position + len(value), len(text))
-        if kind == last.kind and kind in ("string", "comment", "code", "text"):
-            last.end = end
-        else:
-            yield last
-            last = _Token(kind, min(position, end), end)
-        position += len(value)
-    yield last
-    if position < len(text):
-        yield _Token("text", position, len(text))
 
 
 def as_number(text: str) -> str:
@@ -117,6 +57,10 @@ def _as_shell_word(text: str) -> str:
     return re.sub(r"[^\w@%+=:,./\[\]-]", r"\\\g<0>", on_one_line(text))
 
 
+def _as_shell_words(text: str) -> str:
+    return " ".join(map(_as_shell_word, text.split(" ")))
+
+
 def in_comment(text: str) -> str:
     return re.sub(r"\*(?=/|\Z)|\A/|\\\Z", "x", on_one_line(text))
 
@@ -125,12 +69,13 @@ class _Source:
     def __init__(self, text: str, lexer: Any) -> None:
         self._text, self._language = text, lexer.name
         self._is_shell = lexer.name in _SHELLS or "Session" in lexer.name
-        self._tokens = list(_tokens(text, lexer))
+        self._tokens = tokens_of(text, lexer)
         self._names = {text[token.start : token.end] for token in self._tokens if token.kind == "name"} | {
             lexer.name
         }
         self._reading = Reading(text, _as_shell_word if self._is_shell else as_name)
         self._comment: list[Run] = []
+        self._last_keyword = ""
         self.has_prose = False
 
     def pieces(self) -> list[Piece]:
@@ -147,10 +92,15 @@ class _Source:
                 self._comment += [*self._without(_COMMENT_MARKS, start, end), gap(end, "\n")]
             elif kind == "string":
                 self._string(start, end)
+            elif kind == "interpreter":
+                reading.add(
+                    [Run(start + 2, end, text[start + 2 : end], in_comment)], {"ruled": True, "prose": False}
+                )
             elif kind == "text" or index in loose:
                 prose += [gap(start, "\n")] * bool(prose and prose[-1].end < start)
-                prose.append(Run(start, end, text[start:end]))
+                prose.append(Run(start, end, text[start:end], _as_shell_words if self._is_shell else str))
             elif kind == "keyword" and not self._is_shell:
+                self._last_keyword = text[start:end]
                 reading.spell(start, end, lambda _, keyword=text[start:end]: keyword)  # type: ignore[misc]
             elif kind == "number" and not self._is_shell:
                 reading.spell(start, end, as_number)
@@ -168,7 +118,7 @@ class _Source:
             0,
             False,
         )
-        for index, token in enumerate([*self._tokens, _Token("end", 0, 0)]):
+        for index, token in enumerate([*self._tokens, Token("end", 0, 0)]):
             spelt = self._text[token.start : token.end]
             if token.kind == "name":
                 row *= self._text[token.start - 1].isspace()
@@ -203,10 +153,14 @@ class _Source:
 
     def _string(self, start: int, end: int) -> None:
         runs = string_runs(self._text, start, end, self._language)
-        value = text_of(runs)
-        if sum(map(str.isalnum, value[:1000])) > 1 or len(value) > 1000:
-            assigned = _ASSIGNED.search(self._text[max(start - 60, 0) : start])
-            details = details_of(value, assigned and assigned[1])
+        value, before = text_of(runs), self._text[max(start - 60, 0) : start]
+        # Go lists its imports in brackets.
+        is_import = self._last_keyword == "import" if self._language == "Go" else _IMPORTED.search(before)
+        if is_import and _MODULE.fullmatch(value):
+            self._reading.add(runs, AS_SYNTAX)
+        elif sum(map(str.isalnum, value[:1000])) > 1 or len(value) > 1000:
+            assigned = _ASSIGNED.search(before)
+            details = details_of(value, assigned and assigned[assigned.lastindex or 0])
             self._reading.add(runs, details | {"code_names": self._named(value)})
         else:
             self._reading.skip(start, end, '""')

@@ -7,10 +7,11 @@ _STAMP = (
     rf"(?:(?:[A-Z][a-z]{{2}} [ \d]?\d|{_TAG})(?: \d{{4}})? {_CLOCK}"
     rf"|(?:\d{{4}}-\d\d-\d\d|{_TAG})T{_CLOCK}(?:Z|[+-][\d:]{{4,5}})?)"
 )
-_LEVEL = r"(?i:trace|debug|info|notice|warn|warning|error|fatal|critical|stdout|stderr)\b"
+MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+LEVEL = r"(?i:trace|debug|info|notice|warn|warning|error|fatal|critical|stdout|stderr)\b"
 
 SYSLOG = (
-    rf"(?:<\d{{1,3}}>)?{_STAMP} (?!{_LEVEL})(?P<host>\w[\w.:-]{{0,200}}(?<!:)|\[[A-Z]\w+\]) +"
+    rf"(?:<\d{{1,3}}>)?{_STAMP} (?!{LEVEL})(?P<host>\w[\w.:-]{{0,200}}(?<!:)|\[[A-Z]\w+\]) +"
     r"(?:(?P<program>[\w./()@-]{1,80}(?: [\w.()-]{1,30}){0,3}?\[\d+\]|[\w./()@-]{1,80})(?=:| \()"
     r"|(?=last message repeated|syslogd |-- ))"
 )

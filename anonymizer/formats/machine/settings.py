@@ -7,14 +7,20 @@ from typing import Any
 from anonymizer.formats.common.context import hint_within
 from anonymizer.formats.common.runs import Run, gap, text_of
 from anonymizer.formats.machine.reading import Reading
-from anonymizer.formats.machine.values import details_of
+from anonymizer.formats.machine.values import AS_SYNTAX, details_of
 from anonymizer.formats.records.field_names import is_schema_name
 
-# With a default, as in ${DB_PASSWORD:-hunter2}, only the name is left out.
+# With a default, as in ${DB_PASSWORD:-hunter2} or Spring's ${db.password:hunter2}, only the name is left out.
 _REFERENCE = re.compile(
-    r"\$?\{\{[\w\s.|()\[\]-]{1,200}\}\}|\$\{[\w.:]{1,100}\}|\$\{\w{1,100}:?[-=](?P<default>[^{}]{0,200})\}"
-    r"|\$\(\w{1,100}\)"
+    r"\$?\{\{[\w\s.|()\[\]-]{1,200}\}\}|\$\{(?:(?:env|self|opt|sys|oc\.env|AWS:):)?[\w.]{1,100}\}"
+    r"|\$\{[\w.]{1,100}(?::?[-=]|:)(?P<default>[^{}]{0,200})\}|\$\(\w{1,100}\)"
     r"|(?<![\w$])\$[A-Z_][A-Z\d_]++(?![\w$])|%\(\w{1,100}\)s"
+)
+_PEOPLE = re.compile(r"(?:author|committer|contributor|developer|maintainer|member|owner|reviewer|user)s")
+# The groups of Kubernetes' API, and the prefixes of its usual labels, are spelt as hosts.
+_API_NAME = re.compile(
+    r"(?:[a-z\d-]+\.){0,5}(?:(?:k8s|x-k8s|kubernetes|prometheus|cert-manager|istio|argoproj|fluxcd|openshift)\.io"
+    r"|helm\.sh|coreos\.com)/[\w.-]+"
 )
 _LONGEST_KEY = 100
 
@@ -22,7 +28,8 @@ _LONGEST_KEY = 100
 def key_within(parent: str | None, key: str) -> str:
     """Of `spring.datasource.password`, the last two parts say what the value is."""
     *above, last = key[-_LONGEST_KEY:].split(".")
-    return hint_within(above[-1] if above else parent, last)
+    parent = above[-1] if above else parent
+    return "author" if last == "name" and _PEOPLE.fullmatch(parent or "") else hint_within(parent, last)
 
 
 def _without_references(run: Run, reads_as: str) -> Iterator[Run]:
@@ -46,19 +53,21 @@ def read_value(reading: Reading, runs: list[Run], key: str | None, **options: An
     parts = [part for run in runs for part in _without_references(run, reads_as)]
     if any(sign.isalnum() for part in parts if part.escape for sign in part.text):
         is_whole = all(part.escape for part in parts)
-        reading.add(parts, details_of(text_of(parts), key, labels=is_whole), **options)
+        value = text_of(parts)
+        details = AS_SYNTAX if _API_NAME.fullmatch(value) else details_of(value, key, labels=is_whole)
+        reading.add(parts, details, **options)
 
 
 def read_key(reading: Reading, runs: list[Run], **options: Any) -> None:
     """A key can be a person or an address. Others are left to the syntax."""
-    if (key := text_of(runs)) and not is_schema_name(key):
+    if (key := text_of(runs)) and not is_schema_name(key) and not _API_NAME.fullmatch(key):
         reading.add(runs, details_of(key, None) | {"prose": False}, **options)
 
 
 def read_comment(reading: Reading, start: int, end: int) -> None:
     """A setting that was commented out still has its key."""
     text = reading.text
-    setting = re.compile(r"[ \t#;]*(?:export )?([\w.-]+) ?[:=] *[\"']?(\S*?)[\"']?\s*").fullmatch(
+    setting = re.compile(r"[ \t#;]*(?:export )?([\w.-]+) ?(?:=|: ) *[\"']?(\S*?)[\"']?\s*").fullmatch(
         text, start, end
     )
     if setting and not is_schema_name(setting[1]):

@@ -11,13 +11,27 @@ from anonymizer.formats.common.context import label_for
 from anonymizer.formats.common.runs import Escape, Run, decoded_runs
 from anonymizer.formats.records import shapes
 from anonymizer.formats.records.readers import NAMING, reader_for
+from anonymizer.language import ENGLISH
 
 _ESCAPE = re.compile(
     r"\\(?:u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}|u[\da-fA-F]{4}|U000[\da-fA-F]{5}|x[\da-fA-F]{2}"
     r"|[Nu]\{[\w -]{1,80}\}|\r\n|.)",
     re.DOTALL,
 )
+AS_SYNTAX: dict[str, Any] = {"hint": None, "prose": False, "coded": True}  # Only firm rules read it.
 _LONGEST_WORD = 200
+# A bare `name` is that of a job, a package or a variable far more often than of a person.
+_NAME_OF_A_PART = re.compile(
+    r"name|(?:.* )?(?:app|application|bucket|chart|class|cluster|container|database|db|image|job|module|package|queue"
+    r"|release|secret|service|table|topic|volume) name"
+)
+_ACCOUNT_KEY = re.compile(r"(?:.* )?(?:user|author|owner|maintainer)")
+_HOST_KEY = re.compile(r"(?:.* )?(?:host(?: ?name)?|server|domain|fqdn)s?(?: \d+)?")
+_HOST = re.compile(r"(?:[a-z\d-]{1,63}\.){1,8}(?!js\Z|py\Z|ts\Z)[a-z]{2,20}")
+_SECRET_KEY = re.compile(
+    r"\b(?:secret|password|token|salt)\b(?!.*\b(?:name|type|file|path|hasher|algorithm)\Z)"
+)
+_RANDOM = re.compile(r"(?=.*\d)(?=.*[a-z])[A-Za-z\d][A-Za-z\d+/=]{9,}")
 _LOGIN = re.compile(r"[a-z][a-z\d]{2,30}(?:\.[a-z]{2,30})?")
 _NAME_ALONE = re.compile(r"[^\W\d_]++(?:['’,-][^\W\d_]++)*+")
 # The machine itself, and no record on it.
@@ -75,24 +89,37 @@ def program_words(text: str) -> frozenset[str]:
     return frozenset([*filter(_is_made_of_words, _IDENTIFIER.findall(text)), *named])
 
 
-def details_of(value: str, key: str | None, *, labels: bool = False) -> dict[str, Any]:
-    """With `labels`, a key such as `surname` settles what its value is. A variable's name is only a hint."""
-    value = value.strip()
-    meaning = meaning_of_field(key) if key else None
-    is_shared = meaning and meaning.kind in NAMING and value in SHARED_ACCOUNTS
-    if is_shared or _OWN_MACHINE.fullmatch(value):
-        return {"hint": None, "prose": False, "coded": True}
-    details: dict[str, Any] = {"hint": key if meaning else None, "prose": value.count(" ") > 3}
+def _label_by_key(value: str, key: str, labels: bool) -> str | None:
+    meaning, words = meaning_of_field(key), tidy_field_name(key)
     label = label_for(key, value) if meaning else None
     is_name = label in ("PERSON", "LOCATION") and not value.islower() and shapes.could_be_name(value)
     if label and (labels or is_name) and (label := reader_for(label)(value)):
-        return details | {"label": "PERSON" if label == "USERNAME" and " " in value else label}
+        return "PERSON" if label == "USERNAME" and " " in value else label
+    if labels and _RANDOM.fullmatch(value) and _SECRET_KEY.search(words):
+        return "SECRET"
+    if _HOST_KEY.fullmatch(words) and _HOST.fullmatch(value):
+        return "URL"
+    names_someone = meaning and meaning.kind in NAMING and (labels or meaning.kind == "USERNAME")
+    is_account = _ACCOUNT_KEY.fullmatch(words) or (names_someone and not _NAME_OF_A_PART.fullmatch(words))
+    is_login = is_account and _LOGIN.fullmatch(value) and not load_lexicon()[value].is_ordinary_word
+    return "USERNAME" if is_login and value not in SHARED_ACCOUNTS else None
+
+
+def details_of(value: str, key: str | None, *, labels: bool = False) -> dict[str, Any]:
+    """With `labels`, a key such as `surname` settles what its value is. A variable's name is only a hint."""
+    value, key = value.strip(), key or ""
+    meaning = meaning_of_field(key)
+    is_naming = meaning and meaning.kind in NAMING
+    if (is_naming and value in SHARED_ACCOUNTS) or _OWN_MACHINE.fullmatch(value):
+        return AS_SYNTAX
+    details: dict[str, Any] = {"hint": key if meaning else None, "prose": value.count(" ") > 3}
+    if key and (label := _label_by_key(value, key, labels)):
+        return details | {"label": label}
     is_word = _is_machine_word(value) if len(value) <= _LONGEST_WORD else " " not in value
-    if is_word and meaning and meaning.kind in NAMING:
-        is_login = _LOGIN.fullmatch(value) and not load_lexicon()[value].is_ordinary_word
-        # A bare `name` is that of a job, a package or a variable far more often than of a person.
-        if str(key).lower() != "name" and is_login and (labels or meaning.kind == "USERNAME"):
-            return details | {"label": "USERNAME"}
+    if is_word and is_naming:
         is_word = not (value.istitle() and shapes.could_be_name(value))
         details["hint"] = None if is_word else key
+    if key and not details["hint"] and (is_word or ENGLISH.secret.regex.search(key.lower())):
+        # Rules know more keys than the table of fields does, such as DB_PASS and GITHUB_TOKEN.
+        details["before"] = f'{key}="'
     return details | {"ruled": is_word, "code_names": program_words(value)}

@@ -12,7 +12,8 @@ from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.runs import Run, decoded_runs
 from anonymizer.formats.layers.pieces import Piece, Sealed
 from anonymizer.formats.machine import settings
-from anonymizer.formats.machine.code import code_layer, lexer_for
+from anonymizer.formats.machine.code import code_layer
+from anonymizer.formats.machine.lexing import lexer_for
 from anonymizer.formats.machine.reading import Broken, Reading, lenient, on_one_line, process_whole
 from anonymizer.formats.machine.values import backslash_runs, details_of
 from anonymizer.formats.records.shapes import TAG
@@ -23,6 +24,8 @@ _PROPERTIES = re.compile(r"(?:[&!]\S*+(?:\s++|#[^\n]*+)*+)*+")
 # A template's placeholder, and a tag that an earlier run left without quotes, would read as collections.
 _LOOKS_LIKE_FLOW = re.compile(rf"{TAG.pattern}|\{{\{{[^{{}}\n\"']{{1,200}}\}}\}}")
 _NOT_PLAIN = re.compile(r"""\A(?:[\[\]{}#&*!|>'"%@`,\s]|[-?:]\s)|:(?:\s|\Z)|\s#|\s\Z|\A\Z|\\|''|"\Z""")
+# Compose lists an environment as `- DB_USER=imke`, and secrets by the names that it declares at its end.
+_VARIABLE, _TAIL = re.compile(r"([A-Z][A-Z\d_]{0,100})="), 2000
 _SCRIPTS = {"run", "script", "before_script", "after_script", "shell", "command"}
 
 
@@ -44,6 +47,10 @@ def _in_double_quotes(text: str) -> str:
 
 def _in_single_quotes(text: str) -> str:
     return on_one_line(text).replace("'", "''")
+
+
+def _in_plain(text: str) -> str:
+    return re.sub(r"(?<!\S)#|:(?!\S)", "", on_one_line(text))
 
 
 def _quotes(mark: str, old: str, in_flow: bool) -> Callable[[str], str]:
@@ -81,9 +88,15 @@ def _scalar(reading: Reading, event: yaml.ScalarEvent, start: int, end: int, wit
         runs = [Run(start, end, spelt, _in_double_quotes if mark == '"' else _in_single_quotes)]
         quotes = _quotes(mark, spelt, within.is_flow)
     if is_key:
-        settings.read_key(reading, runs, quotes=quotes)
-    else:
-        settings.read_value(reading, runs, key, quotes=quotes)
+        return settings.read_key(reading, runs, quotes=quotes)
+    is_item = bool(runs) and not within.is_mapping and not (quotes and within.is_flow)
+    if is_item and (variable := _VARIABLE.match(runs[0].text)):
+        first, key, cut = runs[0], variable[1], variable.end()
+        runs[0] = Run(first.start + cut, first.end, first.text[cut:], _in_plain if quotes else first.escape)
+        quotes = None
+    elif is_item and str(key).endswith("secrets") and f" {event.value}:" in text[-_TAIL:]:
+        key = None
+    settings.read_value(reading, runs, key, quotes=quotes)
 
 
 def _indented(text: str, body: int) -> Callable[[str], str]:

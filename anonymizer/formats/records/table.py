@@ -1,5 +1,6 @@
 """Rows of text as documents: finds the header among titles, and gives each column its treatment."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -8,6 +9,7 @@ from anonymizer.detect.hints import label_for_field, meaning_of_field
 from anonymizer.formats.common.fields import field_matches
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.records import shapes
+from anonymizer.formats.records.chat import is_conversation
 from anonymizer.formats.records.columns import Column, Columns, LeaveOut
 from anonymizer.formats.records.field_names import header_segments, name_segment
 from anonymizer.formats.records.readers import reader_for
@@ -99,6 +101,7 @@ class Table:
         self._form = _is_form(sample)
         self._start, has_header = (0, False) if self._form else find_header(sample, job.policy)
         self._header = list(sample[self._start]) if has_header else None
+        self.is_chat = is_conversation([self._header or ()], job.policy) and not job.policy.quasi
         body = sample[self._start + has_header :]
         self.width = len(self._header) if self._header else max(map(len, body), default=0)
         self._body = [row for row in body if list(row) != self._header]
@@ -194,7 +197,9 @@ class Table:
 def handle_rows(
     documents: Iterable[Document], table: Table, job: Job, leave_out: LeaveOut
 ) -> Iterator[Handled]:
-    """The rows of a form depend on one another, so they cannot be shared among workers."""
+    """The rows of a form or a chat depend on one another, so they cannot be shared among workers."""
+    if table.is_chat:
+        return (job.handle(dataclasses.replace(row, continues=n > 0)) for n, row in enumerate(documents))
     return map(job.handle, documents) if table.is_form else table.handle_each(documents, leave_out)
 
 

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Container, Sequence
 from itertools import accumulate
+from typing import Any
 
 from anonymizer.detect.rules.contacts import SHARED_ACCOUNTS
 from anonymizer.formats.common.runs import Run, gap, text_of
-from anonymizer.formats.layers.pieces import Layer, Sealed
-from anonymizer.formats.machine.code import as_number, code_layer, in_comment, lexer_for
+from anonymizer.formats.layers.pieces import Sealed
+from anonymizer.formats.machine.code import as_number, code_layer, in_comment
+from anonymizer.formats.machine.lexing import lexer_for
 from anonymizer.formats.machine.reading import Reading, on_one_line
 from anonymizer.formats.machine.sql.literals import content_runs
 from anonymizer.formats.machine.sql.schema import unquoted
 from anonymizer.formats.machine.sql.tokens import Token
-from anonymizer.formats.machine.values import details_of, program_words
+from anonymizer.formats.machine.values import AS_SYNTAX, details_of, program_words
 
 # What the tools write above each object. It repeats names from the schema.
 _HEADING = re.compile(
@@ -21,7 +23,8 @@ _HEADING = re.compile(
     r"|(?:PostgreSQL database|MySQL|MariaDB) dump.*|Dumped (?:from|by) \w+ version .*|Server version\s.*)"
 )
 _OWNER = re.compile(r"""\b(?:OWNER TO |DEFINER ?= ?)(?P<owner>(?!CURRENT_USER)[\w`"'.@%-]+)""")
-_KEY_BEFORE = re.compile(r"""(\w+)[`"\]]?\s*(?:=|<>|!=|(?i:i?like)\b)\s*\Z""")
+_KEY_BEFORE = re.compile(r"""(?i)(\w+)[`"\]]?\s*(?:=|<>|!=|i?like\b|\bin ?\((?:'[^']*', ?)*)\s*\Z""")
+_PASSWORD_BEFORE = re.compile(r"(?i)\b(?:password|identified (?:with \S+ )?(?:by|as))[ =(]*\Z")
 _DECLARES = ("create", "alter")
 
 
@@ -29,8 +32,14 @@ def _is_personal(account: str) -> bool:
     return unquoted(account.partition("@")[0]).lower() not in SHARED_ACCOUNTS | {"-", ""}
 
 
-def _body_layer() -> Layer:
-    return code_layer(lexer_for("sql"))
+def _details(value: str, before: str, declares: bool) -> dict[str, Any]:
+    if _PASSWORD_BEFORE.search(before):
+        return details_of(value, "password", labels=True)
+    # A default, a bound or a choice of the schema must still hold for the rows. A connection or a host is none.
+    if declares and value.count(" ") < 3 and not re.search("://|=", value) and not before.endswith("@"):
+        return AS_SYNTAX
+    key = _KEY_BEFORE.search(before)
+    return details_of(value, key and key[1], labels=not declares)
 
 
 def read_statements(reading: Reading, tokens: Sequence[Token], taken: Container[int], mysql: bool) -> None:
@@ -56,16 +65,11 @@ def read_statements(reading: Reading, tokens: Sequence[Token], taken: Container[
         elif kind == "command" and not token.text.startswith(("\\restrict", "\\unrestrict")):
             reading.add([Run(start, end, token.text, on_one_line)], {"ruled": True, "prose": False})
         elif kind == "body" and verb in (*_DECLARES, "do"):
-            reading.add(content_runs(text, start, token, mysql), layer=_body_layer())
+            reading.add(content_runs(text, start, token, mysql), layer=code_layer(lexer_for("sql")))
         elif kind in ("string", "body") or (mysql and token.text[0] == '"' and kind == "quoted"):
             runs = content_runs(text, start, token, mysql)
-            key = _KEY_BEFORE.search(text[max(start - 80, 0) : start])
-            details = details_of(value := text_of(runs), key and key[1], labels=verb not in _DECLARES)
-            # A default, a bound or a choice of the schema must still hold for the rows.
-            is_constant = (
-                verb in _DECLARES and previous != "comment" and value.count(" ") < 3 and "://" not in value
-            )
-            reading.add(runs, {"coded": True, "prose": False} if is_constant else details)
+            declares = verb in _DECLARES and previous != "comment"
+            reading.add(runs, _details(text_of(runs), text[max(start - 80, 0) : start], declares))
         elif kind == "number":
             reading.spell(start, end, lambda new: as_number(new).replace('"', "'"))
         if kind == "word":
