@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from anonymizer.check.issues import Reporter, Verdict
     from anonymizer.embed.run import Embedded
     from anonymizer.index.search import Found
+    from anonymizer.terms.release import Terms
     from anonymizer.vault.restorer import Restorer
     from anonymizer.vault.stream import RestoredStream
 
@@ -348,6 +349,42 @@ class Anonymizer:
             baseline=Baseline(Path(baseline), key, update=update_baseline) if baseline else None,
             show_values=show_values,
         ).check(_paths(paths), watch)
+
+    def terms(
+        self,
+        inputs: Paths,
+        output: PathName | None = None,
+        *,
+        epsilon: float,
+        delta: float | None = None,
+        subject_field: str | Sequence[str] = (),
+        fields: Sequence[str] = (),
+        category_field: str | None = None,
+        categories: Sequence[str] = (),
+        ledger: PathName | None = None,
+        budget: float | None = None,
+        overwrite: bool = False,
+    ) -> "Terms":
+        """As `anonymizer terms` does. The result has `columns`, `rows`, `noise` and `warnings`."""
+        from anonymizer.terms.release import release_terms
+
+        pipeline = copy.copy(self._loose)
+        pipeline.policy = load_policy(
+            self.policy, subject_field=_strings(subject_field), only_fields=_strings(fields)
+        )
+        return release_terms(
+            pipeline,
+            _paths(inputs),
+            None if output is None else Path(output),
+            epsilon=epsilon,
+            delta=delta,
+            category_field=category_field,
+            categories=_strings(categories),
+            ledger=None if ledger is None else Path(ledger),
+            budget=budget,
+            protected=[*self._own_files, *self.policy.files],
+            overwrite=overwrite,
+        )
 
 
 def _strings(values: Iterable[str]) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ GROUPS = {
         "keygen": "Make a key, so that pseudonyms match from one run to the next.",
         "restore": "Put the originals back in place of tags, fakes and encrypted values. Noise is not reversible.",
         "embed": "De-identify each record, and write its vector for search and clustering.",
+        "terms": "List the words and phrases that many people use, with counts, under differential privacy.",
     },
     "Inspect": {
         "detect": "Print one JSON line for each identifier found, and change nothing.",

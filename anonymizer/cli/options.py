@@ -34,6 +34,15 @@ ShowValuesOption = Annotated[
     bool, typer.Option("--show-values", help="Print original values, paths and keys. Keep them out of logs.")
 ]
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.")]
+LedgerOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--ledger", help="Add --epsilon to this file's sum, and refuse to overspend.", metavar="FILE"
+    ),
+]
+BudgetOption = Annotated[
+    float | None, typer.Option("--budget", help="The total epsilon of a new --ledger.", metavar="E")
+]
 
 
 def _flag(names: str, kind: Any, text: str, **details: Any) -> dict[str, Any]:

@@ -105,9 +105,12 @@ def train(
             _PRIVACY, "--exposure-test", None, "Plant made-up names, and test whether they are remembered."
         ),
     ] = False,
+    ledger: shared.LedgerOption = None,
+    budget: shared.BudgetOption = None,
     show_values: shared.ShowValuesOption = False,
 ) -> None:
     """Train a model on your own labelled documents, for --model."""
+    from anonymizer.audit.ledger import Ledger
     from anonymizer.core.extras import require
     from anonymizer.detect.ner.lexicon import BUNDLED_MODEL, MULTILINGUAL_MODEL
     from anonymizer.engine.names import NameScanner, printable
@@ -116,7 +119,7 @@ def train(
     from anonymizer.train.corpus import prepare
     from anonymizer.train.origin import find_origin
     from anonymizer.train.progress import Progress
-    from anonymizer.train.settings import Settings
+    from anonymizer.train.settings import DEFAULT_DELTA, Settings
     from anonymizer.train.workspace import check_output
 
     check_choice("--judge", judge, JUDGES)
@@ -141,6 +144,10 @@ def train(
         [BUNDLED_MODEL, MULTILINGUAL_MODEL, *([] if base == "default" else [Path(base)])],
         overwrite,
     )
+    if ledger and not settings.private:
+        raise AnonymizerError("--ledger sums the epsilon of private releases; add --epsilon")
+    cost = {"command": "train", "unit": "one document", "epsilon": epsilon, "delta": delta or DEFAULT_DELTA}
+    account = Ledger.open(ledger, budget, [*gold, output], **cost)
     shown = printable if show_values else NameScanner(shared.pipeline_from()).shown
     documents = read_gold(gold, shown, format=format, encoding=shared.policy_from(encoding=encoding).encoding)
     if locale is None:
@@ -156,7 +163,7 @@ def train(
     if run.resumes:
         say("resuming from the checkpoint")
     try:
-        outcome = run.finish(say, Progress(), test_membership=membership_test)
+        outcome = run.finish(say, Progress(), test_membership=membership_test, ledger=account)
     except KeyboardInterrupt:
         raise AnonymizerError(
             "interrupted; repeat the command to resume, or delete the .checkpoint folder beside -o"

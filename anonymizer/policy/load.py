@@ -14,6 +14,7 @@ from anonymizer.policy.settings import Policy, check_choice, suggestion
 FORMAT_VERSION = 1
 PRESETS = ("default", "hipaa", "hipaa-limited", "strict", "logs", "secrets", "contacts")
 _PRESET_FOLDER = Path(__file__).parent / "presets"
+_NO_KEYS = ("source", "sample_columns")
 _TYPE_NAMES = {str: "text in quotes", Path: "a path in quotes", bool: "true or false", int: "a whole number"}
 
 
@@ -63,7 +64,7 @@ def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def build_settings(kind: Any, table: dict[str, Any], folder: Path, place: str) -> Any:
-    hints = {key: hint for key, hint in typing.get_type_hints(kind).items() if key != "source"}
+    hints = {key: hint for key, hint in typing.get_type_hints(kind).items() if key not in _NO_KEYS}
     for key in table.keys() - hints.keys():
         known = [*hints, "extends", "version"] if kind is Policy else hints
         raise AnonymizerError(f"policy: unknown key {place}{key!a}; {suggestion(key, known)}")

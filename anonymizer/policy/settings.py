@@ -187,6 +187,8 @@ class Policy:
     rare: int | None = None
     word_list: Path | None = None
     neutral_gender: bool = False
+    # False judges each column by its name, so that no record bears on another. It is no key of a file.
+    sample_columns: bool = True
 
     def __post_init__(self) -> None:
         named = (label.strip() for labels in self.only_labels for label in labels.split(","))

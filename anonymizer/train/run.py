@@ -11,6 +11,7 @@ from typing import Any
 
 import torch
 
+from anonymizer.audit.ledger import Ledger
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.keys import Key
 from anonymizer.core.version import __version__
@@ -81,7 +82,14 @@ class TrainingRun:
     def _generator(self, purpose: str) -> random.Random:
         return random.Random(self._key.derive(f"training/{purpose}"))
 
-    def finish(self, say: Callable[[str], None], on_step: OnStep, *, test_membership: bool) -> Outcome:
+    def finish(
+        self,
+        say: Callable[[str], None],
+        on_step: OnStep,
+        *,
+        test_membership: bool,
+        ledger: Ledger | None = None,
+    ) -> Outcome:
         corpus, settings, folder = self._corpus, self._settings, self._workspace.model
         # A bare encoder finds nothing yet, so the bundled model is the one to beat.
         earlier = Pipeline(Policy(models=("default" if self._origin.encoder_layers else settings.base,)))
@@ -103,6 +111,9 @@ class TrainingRun:
         if canaries:
             outcome.exposure = leakage.measure_exposure(model, canaries, self._generator("decoys"))
         self._describe(outcome)
+        # Only now does the model leave its private folder, so a run that is resumed pays once.
+        if ledger:
+            say(f"note: {ledger.charge()}")
         self._workspace.publish()
         return outcome
 

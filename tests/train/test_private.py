@@ -91,3 +91,12 @@ def test_only_the_weights_depend_on_the_data(train, records, write_gold, tmp_pat
     accountant, privacy = PRVAccountant(), manifest["privacy"]
     accountant.history = [(privacy["noise_multiplier"], privacy["sample_rate"], privacy["steps"])]
     assert 6 < accountant.get_epsilon(1e-5, eps_error=0.1) <= 8
+
+
+def test_training_pays_into_the_ledger_and_an_overspend_reads_nothing(train, gold, tmp_path):
+    assert "add --epsilon" in train(gold, "--ledger", "ledger.json", "--budget", 10).stderr
+    assert "spent epsilon 8 of 10" in train(gold, *PRIVATE, "--ledger", "ledger.json", "--budget", 10).stderr
+    (entry,) = json.loads((tmp_path / "ledger.json").read_text())["releases"]
+    assert (entry["epsilon"], entry["delta"], entry["unit"]) == (8, 1e-5, "one document")
+    refused = train("missing.jsonl", *PRIVATE, "--ledger", "ledger.json", "--overwrite")
+    assert refused.status == 2 and "has epsilon 2 left" in refused.stderr

@@ -113,8 +113,8 @@ class Columns:
         self._has_ties = False
         policy = job.policy
         self._rules = FieldRules(policy.fields)
-        # The user's own values and patterns may lie in any cell.
-        self._scan_harmless = bool(
+        # The user's own values and patterns may lie in any cell. Without a sample, so may words.
+        self._scan_harmless = not policy.sample_columns or bool(
             policy.known or policy.known_values or policy.patterns or policy.recognizers
         )
 
@@ -129,6 +129,7 @@ class Columns:
 
     def survey(self, heads: Sequence[Head], prefix: str = "", parent: str = "") -> None:
         """Show it the columns that stand side by side, before any is asked for. `prefix` begins their fields."""
+        heads = heads if self._job.policy.sample_columns else ()
         title = "" if prefix else re.split(r"[/\\]", self._job.name)[-1].partition(".")[0]
         self._surveys[prefix] = found = survey(heads, title, parent, self._job.policy)
         self._surveyed |= dict.fromkeys(found.judgements, found)
@@ -141,7 +142,8 @@ class Columns:
     def get(self, field: str, key: str, sample: Iterable[str] = (), parent: str = "") -> Column:
         """Decide from the key, the key above it and the sample, unless this field has been seen before."""
         if field not in self._decided:
-            cells, policy, holds = list(sample), self._job.policy, self.rule_for(field).holds
+            policy, holds = self._job.policy, self.rule_for(field).holds
+            cells = list(sample) if policy.sample_columns else []
             surveyed = self._surveyed.get(field)
             found = surveyed.judgements[field] if surveyed else judge(key, parent, cells, policy)
             if holds:

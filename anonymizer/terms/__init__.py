@@ -1,0 +1,1 @@
+"""The words and phrases of a corpus, with counts, under differential privacy for each person."""
