@@ -19,7 +19,7 @@ from anonymizer.replace.written_date import read_date
 
 _NUMBER = re.compile(
     r"(?P<before>[$€£¥] ?)?"
-    r"(?:(?P<grouped>-?\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?)|(?P<plain>-?\d{1,15}(?:,\d{1,2}|\.\d{1,9})?))"
+    r"(?:(?P<grouped>-?\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?)|(?P<plain>-?\d{1,15}(?:,\d{1,2}|\.\d+)?))"
     r"(?P<after> ?[%€]| [A-Za-z]{1,6}| ?(?:y|yo|yrs?|kg|cm))?",
     re.ASCII,
 )
@@ -118,7 +118,8 @@ def _read_numbers(texts: Sequence[str], rows: Sequence[int]) -> tuple[list[Decim
 
 
 def _value(number: re.Match[str]) -> Decimal:
-    return Decimal(re.sub("[, ]", "", number["grouped"] or "") or number["plain"].replace(",", "."))
+    digits = re.sub("[, ]", "", number["grouped"] or "") or number["plain"].replace(",", ".")
+    return Decimal(re.sub(r"(\.\d{6})\d+", r"\1", digits))  # Floating point leaves long tails.
 
 
 def _day(text: str, policy: Policy) -> tuple[int, int | None, int | None] | None:

@@ -119,8 +119,9 @@ class Numbers(Ladder):
         elif low == high:
             name = f"{low:f}"
         else:
+            end = f"<{(high + self._unit).normalize():f}" if self._unit < 1 else f"{high:f}"
             # A cell that starts with a sign gets an apostrophe in some rows, which would tell them apart.
-            name = f"from {low:f} to {high:f}" if low < 0 else f"{low:f}-{high:f}"
+            name = f"from {low.normalize():f} to {end}" if low < 0 else f"{low.normalize():f}-{end}"
         covered = min(high, self._highest) - max(low, self._lowest)
         return self._form.format(name), float(covered / (self._highest - self._lowest)) if covered else 0.0
 

@@ -154,8 +154,8 @@ def test_no_range_starts_with_a_sign_and_short_postcodes_keep_only_their_distric
 
 
 def test_amounts_and_ages_with_a_unit_become_ranges(cli):
-    text = 'age,pay\n41 years,"$52,310.00"\n43y,"$58,020.00"\n'
-    assert generalized(cli, text, "--quasi", "age,pay", "--min-k", 2) == [["40-44", "$52000-58999"]] * 2
+    text = 'age,pay\n41 years,"$52,310.00"\n43y,"$58,020.1249999999982"\n'
+    assert generalized(cli, text, "--quasi", "age,pay", "--min-k", 2) == [["40-44", "$52000-<59000"]] * 2
 
 
 def test_an_age_that_the_policy_hides_shows_no_more_than_its_decade(cli):
