@@ -129,8 +129,8 @@ def _plan(names: NameScanner, sources: list[Source], thresholds: Thresholds, sum
     plan, done = survey.plan()
     rules = FieldRules(names.pipeline.policy.fields)
     summary.warnings += [
-        f"{names.shown_field(field)} still gives away the exact {names.shown_field(quasi)}, since each value of one "
-        "goes with one of the other; drop it, or add it to --quasi"
+        f"{names.shown_field(field)} still gives away the exact {names.shown_field(quasi)}, since each of its "
+        "values goes with one; drop it, or add it to --quasi"
         for field, quasi in survey.twins()
         if done.loss_by_column[quasi] and rules.rule_for(field, observer.name).action != "drop"
     ]

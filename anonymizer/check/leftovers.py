@@ -13,13 +13,18 @@ from anonymizer.formats.layers.peeling import Layers
 from anonymizer.policy import Policy
 
 _CORE = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
-_YEAR = re.compile(r"(?:1[89]|20)\d\d")
+_YEAR = r"(?:1[89]|20)\d\d"
+# These also fit what `run --quasi` writes.
+_YEARS = re.compile(f"(?:<=|{_YEAR}-)?{_YEAR}")
+_START_OF_A_POSTCODE = re.compile(r"[A-Z\d]{1,3}\*+")
 
 
 def says_nothing(value: str, label: str, policy: Policy) -> bool:
     """A column of names or dates is flagged cell by cell, even where a mask or a bare year is all it holds."""
-    if label == "DATE_TIME" and _YEAR.fullmatch(value):
+    if label == "DATE_TIME" and _YEARS.fullmatch(value):
         return policy.action_for("YEAR") == "keep"
+    if label == "ADDRESS" and _START_OF_A_POSTCODE.fullmatch(value):
+        return True
     return not any(map(str.isalnum, value)) or (label == "AGE" and value == "90+")
 
 

@@ -122,7 +122,7 @@ class TableSurvey:
                     if value:
                         samples.setdefault(value, cells[name][0])
             alike.rows += 1
-            self._twins.add(row, key)
+            self._twins.add([cell for cell in row if cell.text != person] if person else row, key)
             if person is None:
                 alike.strangers += 1
             elif len(alike.people) < self._need.people and person not in alike.people:

@@ -1,4 +1,4 @@
-"""Finds a column that only spells a quasi-identifier in another way, as a code does beside its name."""
+"""Finds a column whose values foretell those of a quasi-identifier, as a code does beside its name."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from anonymizer.core.documents import Segment
 from anonymizer.generalize.thresholds import is_key
 
-_MOST_COLUMNS, _MOST_VALUES = 500, 200
-_ROWS_A_VALUE = 5  # With fewer, two columns can agree by chance.
+_MOST_COLUMNS, _MOST_VALUES = 500, 2000
+# With less evidence, two columns can agree by chance. A match of one to one needs only the first.
+_LEAST_REPEATS, _ROWS_A_VALUE = 10, 5
 
 
 @dataclass(repr=False)
@@ -40,5 +41,7 @@ class Twins:
         for column in self._columns.values():
             for n in sorted(column.follows):
                 values = {key[n] for key in column.keys.values()}
-                if 1 < len(values) == len(column.keys) <= column.rows / _ROWS_A_VALUE:
+                own = len(column.keys)
+                is_firm = len(values) == own or column.rows >= _ROWS_A_VALUE * own
+                if len(values) > 1 and column.rows - own >= _LEAST_REPEATS and is_firm:
                     yield column.sample, n

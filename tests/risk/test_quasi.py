@@ -63,7 +63,8 @@ def test_what_run_writes_meets_the_thresholds_of_check(cli, kind, more):
     assert breaches(cli, f"in.{kind}", *limits)
     done = cli("run", f"in.{kind}", "-o", f"out.{kind}", *RULES, *limits, *more)
     assert done.status == 0 and "information lost" in done.stderr, done.stderr
-    assert not breaches(cli, f"out.{kind}", *limits)
+    checked = cli("check", f"out.{kind}", *RULES, *limits)
+    assert checked.status == 0, checked.stdout
 
 
 def test_ladders_show_neither_extremes_nor_what_the_policy_hides(cli):
