@@ -1,13 +1,16 @@
 """`anonymizer embed`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from anonymizer.cli import options as shared
 from anonymizer.cli.messages import plural, say, show_errors, show_notes
 from anonymizer.cli.waiting import hint_at_waiting
+
+if TYPE_CHECKING:
+    from anonymizer.embed.run import Embedded
 
 EXAMPLES = """Examples:
 
@@ -20,7 +23,7 @@ anonymizer embed march.csv -o march.npy --field note --erase sex --erasure sex.j
 
 
 @shared.policy_flags(
-    *shared.FINDING, "format", "encoding", "only_fields", "include", "exclude", "jobs", "quiet"
+    *shared.FINDING, "format", "encoding", "only_fields", "on_error", "include", "exclude", "jobs", "quiet"
 )
 def embed(
     output: Annotated[
@@ -73,12 +76,16 @@ def embed(
         )
     if not quiet:
         show_notes(done.summary)
-    if not done.ok:
-        show_errors(done.summary)
-        say("note: nothing was written, since a missing row would shift those after it")
-        raise typer.Exit(2)
-    if quiet:
-        return
+    show_errors(done.summary)
+    if not done.rows:
+        remedy = "; to skip records, add --rows FILE" if done.summary.incomplete else ""
+        say(f"note: nothing was written, since a missing row would shift those after it{remedy}")
+    elif not quiet:
+        _show_totals(done)
+    raise typer.Exit(0 if done.ok else 2)
+
+
+def _show_totals(done: "Embedded") -> None:
     if done.empty:
         say(f"note: {plural(done.empty, 'record')} had no text, and got a row of zeros")
     if done.erased:

@@ -36,7 +36,7 @@ _FEW = (
 
 @dataclass(frozen=True)
 class Embedded:
-    """Nothing was written unless `ok`, since a missing row would shift those after it."""
+    """With no `rows`, nothing was written: a missing row would shift those after it."""
 
     summary: Summary
     rows: int = 0
@@ -106,7 +106,8 @@ def embed_paths(
         spool = _Spool(vectors, places, moments)
         records = Records(model, pipeline.policy.only_fields, erase, spool.take)
         summary = _read(pipeline, inputs, output, records, show_values, watch)
-        if not summary.ok:
+        # Where `rows` says which record each row is, one may be skipped.
+        if summary.failed or (summary.incomplete and not rows):
             return Embedded(summary)
         if moments and spool.rows and not spool.fields.issuperset(erase):
             raise AnonymizerError("no record has a value in a field of --erase; check its name")
@@ -160,7 +161,7 @@ def _read(
             observers.append(ReadingProgress(progress, job))
             # Only a format that is writing drops the fields that the policy drops.
             summary.add(outcome := job.run(sink_opener(Path(os.devnull))))
-            if not summary.ok:
+            if summary.failed:
                 return summary
             records.end_file(outcome)
             progress.add(source)

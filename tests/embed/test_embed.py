@@ -71,6 +71,14 @@ def test_an_empty_object_has_a_row_and_a_blank_line_has_none(embed, encode):
     assert np.allclose(written(done), encode(["", "half a pair ? of it"]), atol=1e-6)
 
 
+def test_a_record_is_skipped_only_where_the_rows_are_listed(embed):
+    Path("in.jsonl").write_text('{"text": \n{"text": "all is well"}\n')
+    assert "--rows" in embed("in.jsonl", "--on-error", "skip").stderr
+    assert not Path("out.npy").exists()
+    assert embed("in.jsonl", "--on-error", "skip", "--rows", "rows.jsonl").status == 2
+    assert (len(np.load("out.npy")), json.loads(Path("rows.jsonl").read_text())["record"]) == (1, 2)
+
+
 def test_sheets_do_not_share_rows(embed, encode):
     book = openpyxl.Workbook()
     for sheet, text in (book.active, TEXTS[0]), (book.create_sheet(), TEXTS[2]):
