@@ -30,6 +30,7 @@ GROUPS = {
     "Tune": {
         "calibrate": "Show what each epsilon does to words, to help you choose one.",
         "train": "Train a model on your own labelled documents, for --model.",
+        "merge": "Average the models that several sites trained, without pooling their documents.",
     },
 }
 SUMMARIES = {name: summary for group in GROUPS.values() for name, summary in group.items()}

@@ -14,6 +14,8 @@ EXAMPLES = """Examples:
 anonymizer keygen project.key
 
 anonymizer keygen ci.key --check-only --key-file project.key
+
+anonymizer keygen north.pub --public --key-file north.key
 """
 
 
@@ -25,18 +27,32 @@ def keygen(
             "--check-only", help="Export the part of an existing key that `check` needs, and no more."
         ),
     ] = False,
+    public: Annotated[
+        bool, typer.Option("--public", help="Export the public key of an existing key, for `merge --sites`.")
+    ] = False,
     key_file: shared.KeyFileOption = None,
 ) -> None:
     """Make a key, so that pseudonyms match from one run to the next."""
-    from anonymizer.core.keys import Key
+    from anonymizer.core.keys import Key, write_key_file
 
-    if not check_only:
+    if check_only and public:
+        raise AnonymizerError("--check-only and --public export different keys; choose one")
+    if not check_only and not public:
         if key_file:
-            raise AnonymizerError("--key-file is only read with --check-only; add that, or drop it")
+            raise AnonymizerError(
+                "--key-file is only read with --check-only or --public; add one, or drop it"
+            )
         Key.generate().write(file)
         say("Key written. Whoever holds it can confirm or reverse pseudonyms: keep it apart from the data.")
         return
     if (key := Key.find(key_file)) is None:
-        raise AnonymizerError("--check-only exports part of an existing key; name that key with --key-file")
+        flag = "--public" if public else "--check-only"
+        raise AnonymizerError(f"{flag} exports part of an existing key; name that key with --key-file")
+    if public:
+        from anonymizer.train.sites import public_key
+
+        write_key_file(file, public_key(key), 0o666)
+        say("Public key written. Send it to the other sites; it reveals nothing of the key.")
+        return
     key.check_part().write(file)
     say("Check-only key written. It verifies manifests and baselines, and cannot reverse a pseudonym.")

@@ -93,7 +93,7 @@ def train(
     ] = None,
     label: Annotated[
         list[str] | None,
-        _option(_PRIVACY, "--label", "LABEL", "With --epsilon, declare a label new to the base. Repeatable."),
+        _option(_PRIVACY, "--label", "LABEL", "Declare a new label, for --epsilon or `merge`. Repeatable."),
     ] = None,
     membership_test: Annotated[
         bool,

@@ -22,6 +22,19 @@ def _hkdf(secret: bytes, purpose: str) -> bytes:
     return HKDF(SHA256(), _SIZE, salt=None, info=f"anonymizer/v1/{purpose}".encode()).derive(secret)
 
 
+def write_key_file(path: Path, line: str, mode: int) -> None:
+    try:
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+    except FileExistsError:
+        raise AnonymizerError(
+            "the key file exists, and a key is never overwritten; choose another name"
+        ) from None
+    except OSError as error:
+        raise AnonymizerError(f"cannot create the key file: {error.strerror}; check the folder") from None
+    with os.fdopen(descriptor, "w", encoding="ascii") as file:
+        file.write(f"{line}\n")
+
+
 @dataclass(frozen=True)
 class Key:
     """A `check_only` key can verify manifests and baselines, but cannot make or reverse a pseudonym."""
@@ -70,17 +83,8 @@ class Key:
 
     def write(self, path: Path) -> None:
         """Create the file, readable by its owner alone. An existing key is never replaced."""
-        try:
-            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-        except FileExistsError:
-            raise AnonymizerError(
-                "the key file exists, and a key is never overwritten; choose another name"
-            ) from None
-        except OSError as error:
-            raise AnonymizerError(f"cannot create the key file: {error.strerror}; check the folder") from None
-        with os.fdopen(descriptor, "w", encoding="ascii") as file:
-            kind = _CHECK_ONLY if self.check_only else _FULL
-            file.write(f"{kind}:{base64.urlsafe_b64encode(self.secret).decode()}\n")
+        kind = _CHECK_ONLY if self.check_only else _FULL
+        write_key_file(path, f"{kind}:{base64.urlsafe_b64encode(self.secret).decode()}", 0o600)
 
     def derive(self, purpose: str) -> bytes:
         """A key for making or reversing pseudonyms."""

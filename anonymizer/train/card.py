@@ -1,4 +1,4 @@
-"""Writes a trained model's card. It says only what the manifest says, so there is one place to check for leaks."""
+"""Writes a trained or merged model's card. It says only what the manifest says: one place to check for leaks."""
 
 from typing import Any
 
@@ -57,22 +57,28 @@ def _results(data: dict[str, Any] | None) -> list[str]:
     ]
 
 
-def card(description: dict[str, Any]) -> str:
-    training = description["training"]
-    lines = [
+def _opening(description: dict[str, Any], making: dict[str, Any], flags: str) -> list[str]:
+    return [
         f"# {description['name']}",
         "",
-        f"Finds identifiers in text. Use it with `anonymizer run --model FOLDER --locale {training['locale']}`.",
+        f"Finds identifiers in text. Use it with `anonymizer run {flags}`.",
         _CAUTION,
         "",
         "| | |",
         "|---|---|",
         f"| Version | {description['version']} |",
-        f"| Made with | anonymizer {training['release']} |",
-        f"| Base, whose licence applies | {training['base']} |",
-        f"| Language | {description['language']} |",
+        f"| Made with | anonymizer {making['release']} |",
+        f"| Base, whose licence applies | {making['base']} |",
+        f"| Language | {description['language'] or 'several'} |",
         f"| Labels | {', '.join(description['labels'])} |",
         f"| Threshold | {description['threshold']} |",
+    ]
+
+
+def card(description: dict[str, Any]) -> str:
+    training = description["training"]
+    lines = [
+        *_opening(description, training, f"--model FOLDER --locale {training['locale']}"),
         f"| Epochs, learning rate | {training['epochs']}, {training['learning_rate']:g} |",
         f"| Made-up canaries planted | {'yes' if training['canaries'] else 'no'} |",
         "",
@@ -86,5 +92,44 @@ def card(description: dict[str, Any]) -> str:
         "## Results",
         "",
         *_results(description.get("results")),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def spent(privacy: dict[str, float] | None) -> str:
+    return f"epsilon {privacy['epsilon']:g}, delta {privacy['delta']:g}" if privacy else "no guarantee"
+
+
+def _site_row(site: dict[str, Any]) -> str:
+    name = site["name"] + (f" (each of {site['sites']} sites)" if site["sites"] > 1 else "")
+    answers = ("yes" if site[question] else "no" for question in ("real_values", "canaries"))
+    return f"| {name} | {site['rounds']} | {spent(site['privacy'])} | {' | '.join(answers)} |"
+
+
+def merged_card(description: dict[str, Any]) -> str:
+    merging, rounds = description["merging"], description["rounds"]
+    lines = [
+        *_opening(description, merging, "--model FOLDER"),
+        f"| Sites in each round | {', '.join(str(len(merge['sites'])) for merge in rounds)} |",
+        f"| Rounds under masks | {sum(bool(merge['masked']) for merge in rounds)} of {len(rounds)} |",
+        "",
+        "## Privacy",
+        "",
+        "This is a weighted mean of the sites' models. **Averaging is not privacy**: the model may remember the",
+        "text of any site that has no guarantee below. Masks hide a site's model from whoever merges, and no more.",
+        "All the other sites together can work it out from the mean, so of two sites each has the other's.",
+        "",
+        "| Site | Rounds | Over all those rounds | Read real identifiers | Planted canaries |",
+        "|---|---|---|---|---|",
+        *map(_site_row, merging["sites"]),
+        "",
+        f"For any site, even one that changed its name between rounds: **{spent(merging['privacy'])}**.",
+        "The unit is one document with its labels, held by one site. The rounds are composed by Rényi DP, from",
+        "the noise that each site reports. Not covered: the first base's data, and any training outside these",
+        "rounds, such as a round that was given up after its files were sent.",
+        "",
+        "## Results",
+        "",
+        "None, since whoever merges has no documents. The threshold is fixed; each site should measure its own.",
     ]
     return "\n".join(lines) + "\n"
