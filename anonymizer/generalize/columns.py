@@ -1,28 +1,23 @@
 """Picks each column's ladder: the user's hierarchy, or a built-in one for ages, dates, postcodes and numbers."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from anonymizer.core.documents import Segment
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.lists import rows_of
 from anonymizer.detect.hints import speaks_of_birth, spelled_out, tidy_field_name
+from anonymizer.generalize.amounts import read_amounts
 from anonymizer.generalize.ladders import ANY, Categories, Ladder, Numbers, Tree
 from anonymizer.policy import Policy
 from anonymizer.replace.dates import OLDEST_AGE_SHOWN, this_year
 from anonymizer.replace.generalize import zip3
 from anonymizer.replace.written_date import read_date
 
-_NUMBER = re.compile(
-    r"(?P<before>[$€£¥] ?)?"
-    r"(?:(?P<grouped>-?\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?)|(?P<plain>-?\d{1,15}(?:,\d{1,2}|\.\d+)?))"
-    r"(?P<after> ?[%€]| [A-Za-z]{1,6}| ?(?:y|yo|yrs?|kg|cm))?",
-    re.ASCII,
-)
 _IN_YEARS = re.compile(r"(?i) ?(?:y|yo|y/o|yrs?|years?)(?: old)?$")
 _IN_A_YEAR = {"year": 1, "month": 12, "week": 52, "days": 365}
 _YEAR = re.compile(r"(?<!\d)(?:1[89]|2[01])\d\d(?=\d{4}\b|\D|$)")
@@ -67,7 +62,10 @@ def built_in(
 ) -> Column:
     """No rung shows what the policy hides, but for a year, a decade and the start of a postcode."""
     field = cells[0].hint or cells[0].field or ""
-    name, texts = spelled_out(tidy_field_name(field)), [cell.text.strip() for cell in cells]
+    name, texts = (
+        spelled_out(tidy_field_name(field)),
+        [normalize("NFKC", cell.text).strip() for cell in cells],
+    )
 
     def mostly(fits: Sequence[object]) -> bool:
         return sum(n for n, fit in zip(rows, fits, strict=True) if fit is not None) >= _MOST * sum(rows)
@@ -76,7 +74,7 @@ def built_in(
         whole = policy.keep_postcodes or policy.action_for("ADDRESS") == "keep"
         return _postcodes(texts, whole=whole, is_zip="zip" in name)
     hides_old = policy.action_for("AGE") != "keep"
-    numbers, form = _read_numbers([_IN_YEARS.sub("", text) for text in texts], rows)
+    numbers, form = read_amounts([_IN_YEARS.sub("", text) for text in texts], rows)
     if _AGE.search(name) and mostly(numbers):
         in_a_year = next((n for unit, n in _IN_A_YEAR.items() if unit in f"{name} {form}".lower()), 1)
         top = (OLDEST_AGE_SHOWN + 1) * in_a_year if hides_old else None
@@ -84,7 +82,7 @@ def built_in(
     is_birth = speaks_of_birth(field)
     days = [_day(text, policy) for text in texts]
     is_date = is_birth or mostly([cell.label == "DATE_TIME" or None for cell in cells])
-    if mostly(days) and (is_date or not mostly(numbers)):
+    if mostly(days) and (is_date or not any(numbers)):
         if policy.action_for("DATE_TIME") == "keep" and mostly([day and day[1] for day in days]):
             return _calendar(days)
         years = [None if day is None else Decimal(day[0]) for day in days]
@@ -92,7 +90,7 @@ def built_in(
         bottom = oldest if is_birth and hides_old else None
         return _numbers(years, bottom=bottom, in_decades=policy.action_for("YEAR") != "keep")
     names = [shown(cell) for cell in cells]
-    numbers, form = _read_numbers(names, rows)
+    numbers, form = read_amounts([normalize("NFKC", text) for text in names], rows)
     if mostly(numbers) and not any(cell.coded and re.match(r"0\d", cell.text) for cell in cells):
         return _numbers(numbers, form=form)
     # To list a value that few people have would say in which group they are.
@@ -102,24 +100,6 @@ def built_in(
             for own, text, common in zip(names, texts, is_common, strict=True)
         ]
     ), list(range(len(cells)))
-
-
-def _read_numbers(texts: Sequence[str], rows: Sequence[int]) -> tuple[list[Decimal | None], str]:
-    """The numbers that are written with the column's usual unit, if it has one, and the form that they take."""
-    found = [_NUMBER.fullmatch(text) for text in texts]
-    forms = [own and f"{own['before'] or ''}{{}}{own['after'] or ''}" for own in found]
-    counts = Counter({"{}": 0})
-    for form, count in zip(forms, rows, strict=True):
-        counts[form or "{}"] += count * bool(form)
-    usual = max(counts, key=counts.__getitem__)
-    return [
-        _value(own) if own and form == usual else None for own, form in zip(found, forms, strict=True)
-    ], usual
-
-
-def _value(number: re.Match[str]) -> Decimal:
-    digits = re.sub("[, ]", "", number["grouped"] or "") or number["plain"].replace(",", ".")
-    return Decimal(re.sub(r"(\.\d{6})\d+", r"\1", digits))  # Floating point leaves long tails.
 
 
 def _day(text: str, policy: Policy) -> tuple[int, int | None, int | None] | None:

@@ -11,7 +11,7 @@ from anonymizer.core.errors import AnonymizerError, InputError
 from anonymizer.generalize.columns import Column, built_in, from_hierarchy
 from anonymizer.generalize.echoes import Echoes
 from anonymizer.generalize.edits import edit, is_prose
-from anonymizer.generalize.ladders import ANY, Categories
+from anonymizer.generalize.ladders import ANY, UNKNOWN, Categories
 from anonymizer.generalize.learnt import Generalization
 from anonymizer.generalize.mondrian import Alike, Need, partition
 from anonymizer.generalize.thresholds import Cells, RowReader, Thresholds, listed, person_of, rows_in, tidy
@@ -20,6 +20,9 @@ from anonymizer.policy import Policy
 
 LABEL = "QUASI_IDENTIFIER"
 _ECHOED = Notice("cells of free text that repeated a generalized value, and were edited", counted=True)
+_EMPTIED = Notice(
+    "cells of --quasi that were emptied, since they or others of their group are unknown", counted=True
+)
 _LETTER = re.compile(r"[^\W\d_]")  # A bare number that equals the age is another column's own.
 _MOST_SHOWN = 100_000
 Key = tuple[str, ...]
@@ -71,6 +74,7 @@ class TablePlan:
                         results[cell] = results[cell]._replace(edits=edits)
                     if new.casefold() != cell.text.strip().casefold():
                         changed.append((cell, new))
+                        notices += (_EMPTIED,) * (new == UNKNOWN)
             texts = (
                 [s for s in row if is_prose(s) and s not in own and _LETTER.search(s.text)] if changed else []
             )

@@ -1,4 +1,5 @@
 import csv
+import datetime
 import io
 import json
 import random
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from anonymizer.check.closeness import Closeness
+from anonymizer.generalize.amounts import read_amounts
 
 RULES = "--model", "none", "--jobs", "1"
 
@@ -192,3 +194,25 @@ def test_values_that_rare_makes_alike_are_one_for_min_l(cli):
 def test_an_age_in_months_is_not_cut_off_at_ninety(cli):
     rows = generalized(cli, "age_months,n\n101,1\n103,1\n", "--quasi", "age_months", "--min-k", 2)
     assert rows[0][0] == "100-104"
+
+
+@pytest.mark.parametrize(
+    ("texts", "numbers"),
+    [
+        (["1.080,5", "71,5", "1 200"], [1080.5, 71.5, 1200]),
+        (["1.080", "980"], [1080, 980]),
+        (["1.080", "1.2", "1,200", "n/a"], [1.08, 1.2, 1200, None]),
+        (["70 kg", "72 kg", "160 lb", "9.3.1981"], [70, 72, None, None]),
+    ],
+)
+def test_numbers_are_read_as_their_column_writes_them(texts, numbers):
+    assert [n and float(n) for n in read_amounts(texts, [1] * len(texts))[0]] == numbers
+
+
+def test_the_dates_of_a_sheet_become_years_and_emptied_cells_are_counted(cli):
+    days = [datetime.date(1981, 3, 9), datetime.date(1983, 5, 16)]
+    save("in.xlsx", [{"birth_date": day, "age": age} for day, age in zip(days, [41, None], strict=True)])
+    done = cli("run", "in.xlsx", "-o", "out.xlsx", *RULES, "--quasi", "birth_date,age", "--min-k", 2)
+    sheet = pytest.importorskip("openpyxl").load_workbook("out.xlsx").active
+    assert [(born, age or None) for born, age in sheet.values][1:] == [("1980-1984", None)] * 2
+    assert "are unknown: 1" in done.stderr
