@@ -60,6 +60,7 @@ _NO_NOUN = re.compile(
 _ANATOMY = re.compile(r"bundle of His|His[ -](?:bundle|Purkinje)")
 _PERFECT = re.compile(r"\s+(?:been|had|got)\b")
 _NOT_ENGLISH = Notice("neutral_gender knows English only, so text in other languages still shows gender")
+_NEUTRALIZED = Notice("words of gender that were made neutral", counted=True)
 _FAKE_NAMES = Notice("a fake first name keeps the gender of the real one; give PERSON the action tag")
 
 
@@ -110,6 +111,9 @@ def neutralized(result: HandledSegment) -> HandledSegment:
 def neutralize(handled: Handled) -> Handled:
     results = {s: neutralized(result) if is_prose(s) else result for s, result in handled.results.items()}
     notices = [_NOT_ENGLISH] if handled.languages.keys() - {"en"} else []
+    notices += [_NEUTRALIZED] * sum(
+        len(own.edits) - len(handled.results[s].edits) for s, own in results.items()
+    )
     fakes = (own.finding for result in handled for own in result.edits if own.action == "surrogate")
     if any(finding and finding.label == "PERSON" for finding in fakes):
         notices.append(_FAKE_NAMES)
