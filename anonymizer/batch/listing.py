@@ -30,13 +30,14 @@ class _ForThePage(Observer):
     """
 
     page: ReviewPage
+    read_alike: tuple[str, ...]
     later: dict[Source, None] = field(default_factory=dict)
 
     def observe(self, place: Place, handled: Handled) -> None:
         source = place.source
         if source in self.later:
             return
-        if place.outer_format in _READ_ALIKE or source.path == STDIN or not others_can_read(source.path):
+        if place.outer_format in self.read_alike or source.path == STDIN or not others_can_read(source.path):
             self.page.observe(place, handled)
         else:
             self.later[source] = None
@@ -105,7 +106,8 @@ def list_findings(
         return scan_paths(names, inputs, [listing], show_values=show_values)
     check_destination(review, [*inputs, *filter(Path.is_file, protected)], overwrite)
     page = ReviewPage(names, show_values=show_values)
-    reader, pipeline = _ForThePage(page), names.pipeline  # A scan ties `names` to its own first pass.
+    pipeline = names.pipeline  # A scan ties `names` to its own first pass.
+    reader = _ForThePage(page, ("text",) if "drop" in pipeline.policy.actions else _READ_ALIKE)
     summary = scan_paths(names, inputs, [reader, listing], show_values=show_values)
     failed = reader.read_the_rest(NameScanner(pipeline), inputs, show_values=show_values)
     if summary.done or summary.ok or len(failed) < len(reader.later):

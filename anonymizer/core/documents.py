@@ -45,6 +45,13 @@ class Segment:
         False  # True for a path, option or other word of a program, which every rule reads, and no model.
     )
     code_names: frozenset[str] = frozenset()  # Its words that name something in the program around it.
+    # For a date whose type holds nothing but dates: the action that its format takes in place of any other.
+    in_place_of_tag: Literal["year", "redact"] | None = None
+
+    def action_taken(self, action: str) -> str:
+        """What a reader of the output finds, where the handler took this action."""
+        fits = not self.in_place_of_tag or action in ("surrogate", "month", "redact")
+        return action if fits else str(self.in_place_of_tag)
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return Segment, _values_of(self)

@@ -23,6 +23,7 @@ from anonymizer.detect.text import Text
 
 FORMAT_VERSION = 1
 REVIEWED = Notice("texts handled as the review decided", counted=True)
+REJECTED = Notice("findings that the review rejected, left in", counted=True)
 UNREVIEWED = Notice("texts that the review did not show", counted=True)
 NOT_ALL_REVIEWED = Notice(
     "--decisions: some texts were not on the review page, or have changed since; "
@@ -43,7 +44,7 @@ class _Decided(NamedTuple):
 
 def text_ids(document: Document) -> dict[Segment, str]:
     filled = [segment for segment in document.segments if segment.text.strip()]
-    content = hashlib.sha256(json.dumps([(s.record, s.offset, s.text) for s in filled]).encode())
+    content = hashlib.sha256(json.dumps([(s.record, s.field, s.offset, s.text) for s in filled]).encode())
     return {segment: f"{content.hexdigest()[:24]}.{number}" for number, segment in enumerate(filled)}
 
 
@@ -78,7 +79,7 @@ class Decisions:
                 continue
             if decided := self._texts.get(ids[segment]):
                 results[segment], beyond = _as_decided(result, decided)
-                notices += [REVIEWED, *[BEYOND_REVIEW] * beyond]
+                notices += [REVIEWED, *[REJECTED] * len(decided.keep), *[BEYOND_REVIEW] * beyond]
                 continue
             findings = list(result.findings)
             for mark in self.marked_in(result.text):

@@ -8,7 +8,7 @@ from anonymizer.core.documents import Handled
 from anonymizer.policy.actions import GENERALIZE
 from anonymizer.policy.holds import AMOUNTS, CATEGORIES, CODES, CONSTANTS, TERMS
 
-_MOST_COLUMNS, _MOST_TABLES = 1000, 500
+MOST_COLUMNS, _MOST_TABLES = 1000, 500
 _KEPT = (CODES, TERMS, CONSTANTS, AMOUNTS, CATEGORIES)
 
 
@@ -40,7 +40,7 @@ class Tally:
         return bool(self._size)
 
     def describe(self, column: ColumnSummary) -> None:
-        if self._size < _MOST_COLUMNS and column.name not in self._tables.get(column.member, ()):
+        if self._size < MOST_COLUMNS and column.name not in self._tables.get(column.member, ()):
             self._tables.setdefault(column.member, {})[column.name] = column
             self._size += 1
 
@@ -54,8 +54,8 @@ class Tally:
                 column.cells += 1
                 if result.edits and result.output != segment.text:
                     column.changed += 1
-                    for edit in result.edits:
-                        column.actions[edit.action] = column.actions.get(edit.action, 0) + 1
+                    for action in (segment.action_taken(edit.action) for edit in result.edits):
+                        column.actions[action] = column.actions.get(action, 0) + 1
                     is_kept = (segment.coded or column.holds in _KEPT) and result.edits[
                         0
                     ].action != GENERALIZE.name
@@ -76,6 +76,10 @@ class TableSummary:
     columns: list[ColumnSummary]
     files: int = 1
     others: list[str] = field(default_factory=list)  # The names of some of the rest.
+
+    @property
+    def title(self) -> str:
+        return self.source + f" and {self.files - 1:,} more file{'s' * (self.files > 2)}" * (self.files > 1)
 
 
 def add_tables(
@@ -104,5 +108,5 @@ def add_tables(
                 total.changed += column.changed
                 total.exceptions += column.exceptions
                 total.actions = dict(Counter(total.actions) + Counter(column.actions))
-            elif len(table.columns) < _MOST_COLUMNS:
+            elif len(table.columns) < MOST_COLUMNS:
                 table.columns.append(replace(column))

@@ -6,6 +6,9 @@ const DRAG_PIXELS = 4;
 let current = null;
 let pressed = null;
 let selectedBeforeLabel = null;
+let labelByPointer = false;
+// Where the other view was left.
+let otherPlace = { view: "values", page: 0, item: -1 };
 
 const items = () => [...document.querySelectorAll(".item")];
 const everywhere = () => byId("everywhere").checked;
@@ -15,23 +18,25 @@ function mentionsOf({ group, entry, span }) {
   return everywhere() ? mentionsLike(entry, span) : [[entry, span]];
 }
 
+const here = () => ({ view, page, item: items().indexOf(current) });
+
+// The focus stays on its row, or goes to whatever now stands at `place` in the text.
 function changed(message, place = itemOf.get(current)) {
-  const index = items().indexOf(current);
+  const { item: index } = here();
   render(false);
   const own = items().filter((item) => place?.entry && itemOf.get(item).entry === place.entry);
-  current = place?.group
+  current = view === "values"
     ? items()[Math.min(index, items().length - 1)]
     : own.findLast((item) => itemOf.get(item).span.start <= place.span.start) ?? own[0];
   current?.focus({ preventScroll: true });
   tell(message);
 }
 
-function markItem({ group, entry, span }, label) {
-  if (!group) return mark(entry, span, label, everywhere());
-  for (const [owner, own] of groupBy(group.mentions, ([e]) => e)) {
-    addMarks(owner, own.map(([, s]) => wholeWords(owner.text, s)), label);
-  }
-  return group.mentions.length - 1 + mark(...group.mentions[0], label, everywhere());
+function markItem(item, label) {
+  beginStep();
+  const { marked, left } = mark(item.group?.mentions ?? [[item.entry, item.span]], label, everywhere() ? texts : []);
+  const others = left ? ` ${count(left, "mention")} in lower case kept; mark one to hide those too.` : "";
+  changed(`${count(marked, "mention")} to hide as ${label}.${others}`, item);
 }
 
 function toggle(item) {
@@ -39,8 +44,8 @@ function toggle(item) {
   const mentions = mentionsOf(item);
   const on = item.group ? !mentions.some(([, span]) => span.on) : !item.span.on;
   const { kind, label } = item.group ?? item.span;
+  if (on && kind === "near") return markItem(item, label);
   beginStep();
-  if (on && kind === "near") return changed(`${count(markItem(item, label), "mention")} to hide.`, item);
   const targets = mentions.filter(([, span]) => span.on !== on);
   setHidden(targets, on);
   const unmarks = targets.some(([, span]) => span.kind === "added");
@@ -51,32 +56,35 @@ function selectedText() {
   const selection = getSelection();
   if (selection.isCollapsed) return null;
   const range = selection.getRangeAt(0);
-  const found = [...document.querySelectorAll(".text")].filter((body) => range.intersectsNode(body)).map((body) => {
-    const entry = textOfElement.get(body);
+  const found = [...document.querySelectorAll(".text, .excerpt")].filter((body) => range.intersectsNode(body)).map((body) => {
+    const { entry, from } = textOfElement.get(body);
     const offset = (node, position, otherwise) => {
-      if (!body.contains(node)) return otherwise;
+      if (!body.contains(node)) return from + otherwise;
       const before = new Range();
       before.setStart(body, 0);
       before.setEnd(node, position);
-      return before.toString().length;
+      return from + before.toString().length;
     };
     const start = offset(range.startContainer, range.startOffset, 0);
-    const raw = entry.text.slice(start, offset(range.endContainer, range.endOffset, entry.text.length));
+    const raw = entry.text.slice(start, offset(range.endContainer, range.endOffset, body.textContent.length));
     return { entry, span: { start: start + raw.length - raw.trimStart().length, end: start + raw.trimEnd().length } };
   }).filter(({ entry, span }) => LETTER_OR_DIGIT.test(valueOf(entry, span)));
   return found.length === 1 ? found[0] : null;
 }
 
-// Without a selection, the highlight in focus takes the chosen label.
+// Without a selection in a text, the highlight or the value in focus takes the chosen label.
 function markSelection() {
-  const item = selectedText() ?? selectedBeforeLabel ?? (getSelection().isCollapsed && itemOf.get(current));
+  const { isCollapsed, anchorNode } = getSelection();
+  const meansCurrent = isCollapsed || current?.querySelector(".span")?.contains(anchorNode);
+  const item = selectedText() ?? selectedBeforeLabel ?? (meansCurrent && itemOf.get(current));
   if (!item) return tell("First select the missed words, within one text.");
-  beginStep();
-  const label = byId("label").value;
-  const marked = markItem(item, label);
+  dropSelection();
+  markItem(item, byId("label").value);
+}
+
+function dropSelection() {
   getSelection().removeAllRanges();
   selectedBeforeLabel = null;
-  changed(`${count(marked, "mention")} to hide as ${label}.`, item);
 }
 
 function undo() {
@@ -85,46 +93,70 @@ function undo() {
 
 function goTo(item) {
   current = item;
-  getSelection().removeAllRanges();
+  dropSelection();
   item?.focus({ preventScroll: true });
   item?.scrollIntoView({ block: "center" });
 }
 
-function show(newView, page) {
-  pageOfView[(view = newView)] = page;
-  current = selectedBeforeLabel = null;
+function show(place) {
+  ({ view, page } = place);
   render(true);
-  scrollTo(0, 0);
+  // The texts start in view, below the legend.
+  byId("texts").scrollIntoView();
+  goTo(items()[place.item]);
 }
 
 function turn(step) {
-  const page = pageOfView[view] + step;
-  if (page < 0 || page >= pageCount) return false;
-  show(view, page);
+  if (page + step < 0 || page + step >= pageCount) return false;
+  show({ view, page: page + step });
   return true;
 }
 
 function switchView() {
-  const other = view === "texts" ? "values" : "texts";
-  show(other, pageOfView[other]);
+  const left = here();
+  show(otherPlace);
+  otherPlace = left;
+}
+
+function accept(mentions) {
+  const unchecked = mentions.filter(([, span]) => !span.checked);
+  if (!unchecked.length) return;
+  beginStep();
+  confirmSpans(unchecked);
+  changed("");
+}
+
+function acceptPage() {
+  accept(items().map((item) => itemOf.get(item)).flatMap(({ group, entry, span }) => (group ? standingFor(group) : [[entry, span]])));
+  if (!turn(1)) tell("That was the last page.");
+}
+
+// After a click in plain text, the keys go on from there.
+function neighbour(step) {
+  const all = items();
+  if (current) return all[all.indexOf(current) + step];
+  const { anchorNode } = getSelection();
+  const follows = (item) => !anchorNode || anchorNode.compareDocumentPosition(item) & Node.DOCUMENT_POSITION_FOLLOWING;
+  return step > 0 ? all.find(follows) : all.findLast((item) => !follows(item));
 }
 
 // Going on accepts the item that is left behind. It stops on each new page, whose plain text must be read too.
 function move(step) {
-  const unchecked = step > 0 && current ? mentionsOf(itemOf.get(current)).filter(([, span]) => !span.checked) : [];
-  if (unchecked.length) {
-    beginStep();
-    confirmSpans(unchecked);
-    changed("");
-  }
-  const following = items()[items().indexOf(current) + step];
+  if (step > 0 && current) accept(mentionsOf(itemOf.get(current)));
+  const following = neighbour(step);
   if (following) goTo(following);
   else if (turn(step)) goTo(items().at(step > 0 ? 0 : -1));
   else tell(step > 0 ? "That was the last one." : "That is the first one.");
 }
 
+function leaveLabels() {
+  if (current && getSelection().isCollapsed) current.focus({ preventScroll: true });
+  else byId("label").blur();
+}
+
 const KEYS = {
   j: () => move(1),
+  a: acceptPage,
   k: () => move(-1),
   x: () => toggle(itemOf.get(current)),
   m: markSelection,
@@ -140,9 +172,11 @@ addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const activates = ["Enter", " "].includes(event.key) && itemOf.has(event.target);
   const key = activates ? "x" : event.key.toLowerCase();
+  // In the list of labels, every letter but M starts a label.
+  if (event.target === byId("label") && key !== "m") return key === "escape" && leaveLabels();
   if (!Object.hasOwn(KEYS, key)) return;
-  // The label list would take the letter for the start of a label.
   event.preventDefault();
+  if (event.repeat && !"jknpu".includes(key)) return;
   if (key === "x" && selectedText()) tell("Words are selected: press M to mark them, or click elsewhere.");
   else KEYS[key]();
 });
@@ -161,7 +195,8 @@ byId("texts").addEventListener("mouseup", (event) => {
   if (from && to) getSelection().setBaseAndExtent(from.offsetNode, from.offset, to.offsetNode, to.offset);
 });
 byId("texts").addEventListener("click", (event) => {
-  const item = event.target.closest(".item");
+  // A click elsewhere on a row only gives it the focus.
+  const item = (event.detail ? event.target.closest(".span") : event.target)?.closest(".item");
   if (!item || event.detail > 1 || (event.detail && isDrag(event))) return;
   if (!getSelection().isCollapsed) return;
   current = item;
@@ -175,7 +210,12 @@ function isDrag(event) {
 }
 
 // Some browsers drop the selection when the list takes the focus.
-byId("label").addEventListener("mousedown", () => { selectedBeforeLabel = selectedText() ?? selectedBeforeLabel; });
+byId("label").addEventListener("mousedown", () => {
+  selectedBeforeLabel = selectedText() ?? selectedBeforeLabel;
+  labelByPointer = true;
+});
+byId("label").addEventListener("blur", () => { labelByPointer = false; });
+byId("label").addEventListener("change", () => labelByPointer && leaveLabels());
 byId("file").addEventListener("change", async ({ target }) => {
   if (target.files.length) loadDecisions(await target.files[0].text());
   target.value = "";
@@ -197,9 +237,11 @@ const BUTTONS = {
 for (const [id, action] of Object.entries(BUTTONS)) byId(id).addEventListener("click", () => action());
 
 // The browser then keeps whatever it scrolls to clear of the header, however many rows that takes.
-new ResizeObserver(([{ target }]) => {
-  document.documentElement.style.setProperty("--header", `${target.offsetHeight}px`);
-}).observe(document.querySelector("header"));
+const bars = [document.querySelector("header"), byId("marking")];
+const watcher = new ResizeObserver(() => {
+  document.documentElement.style.setProperty("--covered", `${Math.max(...bars.map((bar) => bar.offsetHeight))}px`);
+});
+for (const bar of bars) watcher.observe(bar);
 
 renderPreamble();
 render(true);

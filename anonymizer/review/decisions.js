@@ -8,12 +8,15 @@ const SURE = 0.9;
 const LETTER_OR_DIGIT = /[\p{L}\p{N}]/u;
 // Scripts that set no spaces are left out, or a word would be a whole sentence.
 const IN_A_WORD = String.raw`(?![\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}])[\p{L}\p{N}\p{M}]`;
-const INSIDE_A_WORD = new RegExp(`(?<=${IN_A_WORD})(?=${IN_A_WORD})`, "uy");
+// A decimal number is one word, or a mark on 103 would change a result of 103.5.
+const INSIDE_A_WORD = new RegExp(String.raw`(?<=${IN_A_WORD})(?=${IN_A_WORD})|(?<=\d)(?=\.\d)|(?<=\d\.)(?=\d)`, "uy");
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const texts = data.texts.map(loadText);
 const pages = paginate(texts);
+const documents = groupBy(texts, (entry) => entry.document);
+const changedDocuments = new Set(documents.keys());
 const openedPages = new Set();
 const undoSteps = [];
 let unsaved = false;
@@ -72,9 +75,11 @@ function visibleSpans(entry) {
 const hiddenSpans = (entry) => visibleSpans(entry).filter((span) => span.on);
 const everySpan = () => texts.flatMap((entry) => visibleSpans(entry).map((span) => [entry, span]));
 
+// A mark goes as it came, in any letter case. A rejection uncovers, so it holds for one spelling only.
 function mentionsLike(entry, span) {
-  const value = valueOf(entry, span);
-  return everySpan().filter(([e, s]) => s.kind === span.kind && valueOf(e, s) === value);
+  const spelling = (e, s) => (s.kind === "added" ? valueOf(e, s).toLowerCase() : valueOf(e, s));
+  const value = spelling(entry, span);
+  return texts.flatMap((e) => visibleSpans(e).filter((s) => s.kind === span.kind && spelling(e, s) === value).map((s) => [e, s]));
 }
 
 // Changes
@@ -88,16 +93,21 @@ function beginStep() {
 function touch(entry) {
   const step = undoSteps.at(-1);
   if (!step.has(entry)) step.set(entry, { added: [...entry.added], states: entry.proposed.map((s) => [s.on, s.checked]) });
+  outdate(entry);
+}
+
+function outdate(entry) {
   entry.visible = null;
+  changedDocuments.add(entry.document);
   unsaved = true;
 }
 
 function undoStep() {
   const step = undoSteps.pop();
   for (const [entry, { added, states }] of step ?? []) {
-    Object.assign(entry, { added, visible: null });
+    entry.added = added;
     entry.proposed.forEach((span, index) => { [span.on, span.checked] = states[index]; });
-    unsaved = true;
+    outdate(entry);
   }
   return Boolean(step);
 }
@@ -166,27 +176,39 @@ function mentionsToMark(entry, pattern, label) {
   });
 }
 
-// Gives the number of mentions that were marked.
-function mark(entry, range, label, everywhere) {
-  const whole = wholeWords(entry.text, range);
-  addMarks(entry, [whole], label);
-  const grown = entry.added.find((added) => added.start <= whole.start && whole.end <= added.end) ?? whole;
-  const words = valueOf(entry, grown).split(" ").map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const pattern = new RegExp(words.join("[^\\S\\r\\n]+"), "g");
-  let marked = 1;
-  for (const other of everywhere ? texts : []) {
-    const ranges = mentionsToMark(other, pattern, label);
-    if (ranges.length) addMarks(other, ranges, label);
-    marked += ranges.length;
+// Letter case is ignored, except that "Will" is no reason to hide "will": those mentions are counted as `left`.
+function markValue(value, label, entries) {
+  const words = value.split(" ").map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const pattern = new RegExp(words.join("\\s+"), "giu");
+  const isLower = (text) => text === text.toLowerCase();
+  const counts = { marked: 0, left: 0 };
+  for (const entry of entries) {
+    const mentions = mentionsToMark(entry, pattern, label);
+    const ranges = mentions.filter((range) => isLower(value) || !isLower(valueOf(entry, range)));
+    if (ranges.length) addMarks(entry, ranges, label);
+    counts.marked += ranges.length;
+    counts.left += mentions.length - ranges.length;
   }
-  return marked;
+  return counts;
+}
+
+// Marks mentions of one value, and then its others in `entries`.
+function mark(mentions, label, entries) {
+  for (const [entry, own] of groupBy(mentions, ([e]) => e)) {
+    addMarks(entry, own.map(([, span]) => wholeWords(entry.text, span)), label);
+  }
+  const [entry, span] = mentions[0];
+  const grown = entry.added.find((added) => added.start <= span.start && span.end <= added.end) ?? wholeWords(entry.text, span);
+  const { marked, left } = markValue(valueOf(entry, grown), label, entries);
+  return { marked: marked + mentions.length, left };
 }
 
 // What each span becomes
 
 // Numbers tags as `run` does. A mark joins the finding whose value, or part of a name, it repeats.
 function settleReplacements() {
-  for (const entries of groupBy(texts, (entry) => entry.document).values()) {
+  for (const number of changedDocuments) {
+    const entries = documents.get(number);
     const entities = entries.some((entry) => entry.added.length) ? knownEntities(entries) : null;
     const numbers = new Map();
     for (const entry of entries) {
@@ -200,10 +222,11 @@ function settleReplacements() {
         if (!numbers.has(span.label)) numbers.set(span.label, new Map());
         const own = numbers.get(span.label);
         if (span.becomes == null && !own.has(span.entity)) own.set(span.entity, own.size + 1);
-        span.replacement = span.becomes ?? `[${span.label}_${own.get(span.entity)}]`;
+        span.replacement = span.becomes ?? entry.inPlaceOfTag ?? `[${span.label}_${own.get(span.entity)}]`;
       }
     }
   }
+  changedDocuments.clear();
 }
 
 // Null stands for a value that several entities share.
@@ -231,25 +254,25 @@ function groupBy(items, keyOf) {
   return groups;
 }
 
-// One group for each proposed value and each other mark: doubtful findings, then near misses, then the rest.
-// Proposals stay listed under a mark, so that no decision moves a row.
-function valueGroups() {
-  const mentions = texts.flatMap((entry) => {
-    const found = entry.proposed.filter((span) => span.kind === "found");
-    const taken = new Uint8Array(entry.proposed.length && entry.text.length);
-    for (const span of found) taken.fill(1, span.start, span.end);
-    const near = entry.proposed.filter((s) => s.kind === "near" && !taken.subarray(s.start, s.end).includes(1));
-    for (const span of near) taken.fill(1, span.start, span.end);
-    const added = entry.added.filter((span) => !taken.subarray(span.start, span.end).includes(1));
-    return [...found, ...near, ...added].map((span) => [entry, span]);
-  });
-  const groups = [...groupBy(mentions, ([e, s]) => `${s.kind} ${s.label} ${valueOf(e, s)}`)].map(([key, own]) => {
+// Doubtful findings, then near misses, then the rest.
+function byValue(mentions) {
+  const groups = [...groupBy(mentions, ([e, s]) => `${s.kind} ${s.label} ${valueOf(e, s)}`).values()].map((own) => {
     const { kind, label } = own[0][1];
     const score = own.reduce((sum, [, span]) => sum + (span.score ?? 1), 0) / own.length;
-    const rank = kind === "added" ? 4 : kind === "near" ? 2 - score : score < SURE ? score : 2 + score;
-    return { key, kind, label, score, rank, mentions: own, value: valueOf(...own[0]) };
+    const rank = kind === "near" ? 2 - score : score < SURE ? score : 2 + score;
+    return { kind, label, score, rank, mentions: own, value: valueOf(...own[0]) };
   });
   return groups.sort((a, b) => a.rank - b.rank || b.mentions.length - a.mentions.length);
+}
+
+// Made before any decision, so that none moves a row.
+const proposedGroups = byValue(everySpan());
+
+function valueGroups() {
+  const marks = texts.flatMap((entry) => entry.added
+    .filter((added) => !entry.proposed.some((span) => span.start === added.start && span.end === added.end))
+    .map((added) => [entry, added]));
+  return [...proposedGroups, ...byValue(marks)];
 }
 
 // The spans that now stand where a group's mentions were proposed.

@@ -39,6 +39,7 @@ function saveDecisions() {
     anonymizer_decisions: data.version,
     notice: NOTICE,
     marked: [...new Map([...elsewhere.marked, ...markedValues()])],
+    place: here(),
     opened: [...openedPages].flatMap((index) => pages[index].slice(0, 1).map((entry) => entry.id)),
     texts: { ...elsewhere.texts, ...Object.fromEntries(decided) },
   };
@@ -68,13 +69,16 @@ function loadDecisions(content) {
     saved = JSON.parse(content);
     if (saved.anonymizer_decisions > data.version) return tell("That file was saved by a later release.");
     decided = texts.filter((entry) => Object.hasOwn(saved.texts, entry.id)).map((e) => readDecided(e, saved.texts[e.id]));
-    [marked, opened] = [[...new Map(saved.marked)], new Set(saved.opened)];
+    [marked, opened] = [[...new Map(saved.marked)].map((pair) => pair.map(String)), new Set(saved.opened)];
   } catch {
     return tell("That is not a file of decisions, or it is damaged. Nothing was changed.");
   }
   if (!decided.length) return tell("Those decisions are for other texts. Nothing was changed.");
   if (unsaved && !confirm("Replace the decisions that you have not saved?")) return tell("Nothing was changed.");
   beginStep();
+  // `run` would hide the marked values in these, so they must not pass for reviewed without them.
+  const newTexts = texts.filter((entry) => !Object.hasOwn(saved.texts, entry.id));
+  for (const [value, label] of marked) markValue(value, label, newTexts);
   for (const { entry, added, kept, checked } of decided) {
     touch(entry);
     entry.added = [];
@@ -90,7 +94,14 @@ function loadDecisions(content) {
   const others = Object.keys(saved.texts).length;
   elsewhere = { texts: saved.texts, marked: others ? marked : [] };
   unsaved = false;
-  changed(`Loaded the decisions on ${count(decided.length, "text")}.${others ? ` Not on this page: ${others}.` : ""}`);
+  const place = { view: saved.place?.view === "values" ? "values" : "texts", page: saved.place?.page >>> 0, item: saved.place?.item | 0 };
+  if (place.view !== view) otherPlace = here();
+  show(place);
+  tell([
+    `Loaded the decisions on ${count(decided.length, "text")}.`,
+    newTexts.length ? `New or changed since: ${newTexts.length}.` : "",
+    others ? `Not on this page: ${others}.` : "",
+  ].join(" "));
 }
 
 // An allow list applies everywhere, so a value that is an identifier anywhere stays off it.

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from string import Template
@@ -11,17 +12,17 @@ from typing import Any
 
 from anonymizer.core.documents import Handled, HandledSegment
 from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.labels import HIDDEN_BY_DEFAULT, NATIONAL_LABELS
 from anonymizer.engine.decisions import FORMAT_VERSION, is_plain_key, text_ids
 from anonymizer.engine.names import NameScanner, printable
 from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.outcome import Summary
 from anonymizer.engine.output import is_stream
-from anonymizer.policy.holds import AMOUNTS, CATEGORIES, CODES, CONSTANTS, TERMS
+from anonymizer.engine.tally import TableSummary
 from anonymizer.review.preview import Preview
 
 MAX_CHARACTERS, MAX_TEXTS = 5_000_000, 100_000
 _MOST_NAMED_FIELDS = 1000
-_KEPT = (CODES, TERMS, CONSTANTS, AMOUNTS, CATEGORIES)
 _FEWEST_SPACES = 3
 _SCRIPTS = ("decisions.js", "exports.js", "views.js", "controls.js")
 LIMIT = f"{MAX_CHARACTERS:,} characters or {MAX_TEXTS:,} fields"
@@ -59,19 +60,12 @@ def _telling(result: HandledSegment) -> list[tuple[int, int, tuple[str, ...]]]:
     ]
 
 
-def _kept_columns(summary: Summary) -> list[dict[str, Any]]:
-    tables = (
-        {
-            "source": table.source + f" and {table.files - 1:,} more" * (table.files > 1),
-            "columns": [
-                [column.name, column.treatment, column.reason]
-                for column in table.columns
-                if column.cells and (not column.scanned or column.holds in _KEPT)
-            ],
-        }
-        for table in summary.tables
-    )
-    return [table for table in tables if table["columns"]]
+def _kept_in(table: TableSummary) -> list[tuple[str, list[str]]]:
+    by_treatment = defaultdict(list)
+    for column in table.columns:
+        if column.cells and ("kept" in column.treatment or not column.scanned):
+            by_treatment[column.treatment + f" ({column.reason})" * bool(column.reason)].append(column.name)
+    return list(by_treatment.items())
 
 
 class ReviewPage(Observer):
@@ -95,7 +89,7 @@ class ReviewPage(Observer):
             if self.cut_short or is_plain_key(result):
                 continue
             if not segment.scan:
-                if segment.field and len(self._unscanned) < _MOST_NAMED_FIELDS:
+                if segment.field and segment.action != "redact" and len(self._unscanned) < _MOST_NAMED_FIELDS:
                     self._unscanned.add(self._names.shown_field(segment.field, show_values=self._show_values))
             elif name in self._texts:
                 self._texts[name]["copies"] += 1
@@ -116,7 +110,7 @@ class ReviewPage(Observer):
             "hint": segment.hint,
             "offset": segment.offset,
             "text": segment.text,
-            **({"becomes": self._preview.of_action(segment.action)} if segment.action else {}),
+            **self._preview.of_text(segment),
             "findings": [
                 [f.start, f.end, f.label, f.score, f.rule, f.entity, self._preview.of_finding(segment, f)]
                 for f in result.findings
@@ -132,18 +126,28 @@ class ReviewPage(Observer):
         notices += (f"Not fully scanned: {o.source}: {o.reason}" for o in summary.failed + summary.incomplete)
         notices += (f"Skipped: {outcome.source}: {outcome.reason}" for outcome in summary.skipped)
         notices += (f"Warning: {warning}" for warning in summary.warnings)
-        if unscanned := sorted(summary.unscanned_fields | self._unscanned):
-            notices.append(f"Fields with values that are kept, and not shown here: {', '.join(unscanned)}")
+        if unscanned := sorted(summary.unscanned_fields):
+            notices.append(f"Fields that are copied unscanned, and not shown here: {', '.join(unscanned)}")
         return list(dict.fromkeys(notices))
+
+    def _kept_columns(self, summary: Summary) -> list[tuple[str, list[tuple[str, list[str]]]]]:
+        tables = [(table.title, kept) for table in summary.tables if (kept := _kept_in(table))]
+        listed = {name for _, kept in tables for _, names in kept for name in names}
+        if others := sorted(self._unscanned - listed):
+            tables.append(
+                ("Other fields", [("plain numbers and codes in them are kept, and not shown", others)])
+            )
+        return tables
 
     def render(self, summary: Summary) -> str:
         pipeline = self._names.pipeline
         hidden = (label for label in pipeline.detector.labels if pipeline.policy.action_for(label) != "keep")
+        in_order = sorted(hidden, key=lambda name: (name not in HIDDEN_BY_DEFAULT - NATIONAL_LABELS, name))
         data = {
             "version": FORMAT_VERSION,
-            "labels": {label: self._preview.of_label(label) for label in sorted(hidden)},
+            "labels": {label: self._preview.of_label(label) for label in in_order},
             "notices": self._notices(summary),
-            "keptColumns": _kept_columns(summary),
+            "keptColumns": self._kept_columns(summary),
             "texts": list(self._texts.values()),
         }
         script, style = "\n".join(map(_asset, _SCRIPTS)), _asset("page.css")

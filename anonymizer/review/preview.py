@@ -36,10 +36,24 @@ class Preview:
             for edit in result.edits
         }
 
-    def of_finding(self, segment: Segment, finding: Finding) -> str | None:
+    def _code_in(self, segment: Segment) -> str | None:
         if segment.link:
             return f"({LINK.wording})"
         if segment.key_of and (self._policy.crosswalk or self._policy.subjects):
             return "(replaced, by a study id if it has one)"
-        described = self.of_action(segment.action or self._policy.action_for(finding.label))
-        return self._made.get((segment, finding.start), described)
+        return None
+
+    def of_finding(self, segment: Segment, finding: Finding) -> str | None:
+        if code := self._code_in(segment):
+            return code
+        action = segment.action or self._policy.action_for(finding.label)
+        if action != "tag" and (taken := segment.action_taken(action)) != action:
+            return self.of_action(taken)
+        return self._made.get((segment, finding.start), self.of_action(action))
+
+    def of_text(self, segment: Segment) -> dict[str, str | None]:
+        """What a field's own action or type makes of any mark in it."""
+        if code := self._code_in(segment):
+            return {"becomes": code}
+        own = {"becomes": segment.action, "inPlaceOfTag": segment.in_place_of_tag}
+        return {name: self.of_action(action) for name, action in own.items() if action}

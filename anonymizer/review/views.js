@@ -5,11 +5,12 @@ const CONTEXT = 45;
 const EXAMPLES = 2;
 const OPEN_SENTENCES = 5;
 
+// For each element whose words can be marked, its text and where in that it starts.
 const textOfElement = new WeakMap();
 // For each highlight its text and span, and for each row its group.
 const itemOf = new WeakMap();
-const pageOfView = { texts: 0, values: 0 };
 let view = "texts";
+let page = 0;
 let pageCount = 1;
 
 function count(number, noun, plural = `${noun}s`) {
@@ -53,7 +54,7 @@ function fillText(body, entry) {
 }
 
 function refreshText(body) {
-  const entry = textOfElement.get(body);
+  const { entry } = textOfElement.get(body);
   if (body.dataset.layout !== layoutOf(entry)) fillText(body, entry);
   visibleSpans(entry).forEach((span, index) => {
     const highlight = body.children[index];
@@ -75,7 +76,7 @@ function tellingSentences(entry) {
 function textRows(entries) {
   return entries.flatMap((entry, index) => {
     const body = element("div", "text");
-    textOfElement.set(body, entry);
+    textOfElement.set(body, { entry, from: 0 });
     const row = element("div", "row", ...(entry.field === null ? [] : [element("div", "field", entry.field)]), body);
     const copies = entry.copies ? `, and ${count(entry.copies, "identical copy", "identical copies")}` : "";
     const isFirst = !index || heading(entry) !== heading(entries[index - 1]);
@@ -84,10 +85,11 @@ function textRows(entries) {
 }
 
 function example([entry, span]) {
-  const before = (span.start > CONTEXT ? "…" : "") + entry.text.slice(Math.max(0, span.start - CONTEXT), span.start);
-  const after = entry.text.slice(span.end, span.end + CONTEXT) + (span.end + CONTEXT < entry.text.length ? "…" : "");
-  const value = element("b", "", entry.text.slice(span.start, span.end));
-  return element("div", "example", entry.field ? `${entry.field}: ` : "", before, value, after);
+  const [from, to] = [Math.max(0, span.start - CONTEXT), span.end + CONTEXT];
+  const part = (start, end) => entry.text.slice(start, end);
+  const excerpt = element("span", "excerpt", part(from, span.start), element("b", "", part(span.start, span.end)), part(span.end, to));
+  textOfElement.set(excerpt, { entry, from });
+  return element("div", "", entry.field ? `${entry.field}: ` : "", from ? "…" : "", excerpt, to < entry.text.length ? "…" : "");
 }
 
 function valueRow(group) {
@@ -114,7 +116,7 @@ function valueRow(group) {
 }
 
 function renderTotals() {
-  const spans = everySpan().map(([, span]) => span);
+  const spans = texts.flatMap(visibleSpans);
   const total = (wanted) => spans.filter(wanted).length;
   const rejected = texts.reduce((sum, entry) => sum + entry.proposed.filter(isRejected).length, 0);
   byId("totals").textContent = [
@@ -132,7 +134,7 @@ function render(anew) {
   settleReplacements();
   const groups = view === "values" ? valueGroups() : [];
   pageCount = view === "values" ? Math.max(1, Math.ceil(groups.length / PAGE_VALUES)) : pages.length;
-  const page = (pageOfView[view] = Math.min(pageOfView[view], pageCount - 1));
+  page = Math.min(page, pageCount - 1);
   if (view === "values" || anew) {
     const rows = view === "values" ? groups.slice(page * PAGE_VALUES, (page + 1) * PAGE_VALUES).map(valueRow) : textRows(pages[page]);
     byId("texts").replaceChildren(...(rows.length ? rows : [element("p", "", "There is nothing to review.")]));
@@ -149,10 +151,9 @@ function render(anew) {
 function renderPreamble() {
   for (const label of Object.keys(data.labels)) byId("label").add(new Option(label, label, false, label === "PERSON"));
   for (const notice of data.notices) byId("notices").append(element("li", "", notice));
-  for (const { source, columns } of data.keptColumns) {
-    const items = columns.map(([name, treatment, why]) => element("li", "", element("b", "", name), `: ${treatment}${why ? ` (${why})` : ""}`));
+  for (const [source, treatments] of data.keptColumns) {
+    const items = treatments.map(([treatment, names]) => element("li", "", `${names.join(", ")}: `, element("b", "", treatment)));
     byId("kept").append(element("h2", "", source), element("ul", "", ...items));
   }
   byId("kept").hidden = !data.keptColumns.length;
-  byId("kept").firstElementChild.append(` (${data.keptColumns.reduce((sum, table) => sum + table.columns.length, 0)})`);
 }

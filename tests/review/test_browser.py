@@ -43,7 +43,7 @@ class Review:
     def open(self, text, name="note.txt", *options):
         self.input = name, "--model", "none", *options
         Path(name).write_bytes(text.encode())
-        assert self.cli("detect", *self.input, "--review", "review.html").status == 0
+        assert self.cli("detect", *self.input, "--review", "review.html", "--overwrite").status == 0
         self.browser.visit(Path("review.html").resolve().as_uri())
 
     def text(self, selector):
@@ -143,12 +143,12 @@ def test_dragging_or_double_clicking_a_finding_relabels_it_with_the_chosen_label
     page.click("h1")
     page.select("202-555-0143")
     assert "0 rejected" in page.text("#totals")
-    page.press("l", "i", "m")
+    page.press("l", "u", "m")
     page.select("zorblat")
     page.click("#label")
     page.press("Escape", "m")
-    assert page.export("known", "known.txt") == "202-555-0143\tIBAN_CODE\nzorblat\tIBAN_CODE\n"
-    expected = "Ring [IBAN_CODE_1] or [EMAIL_ADDRESS_1], ask [IBAN_CODE_2]. Again: [IBAN_CODE_1]."
+    assert page.export("known", "known.txt") == "202-555-0143\tURL\nzorblat\tURL\n"
+    expected = "Ring [URL_1] or [EMAIL_ADDRESS_1], ask [URL_2]. Again: [URL_1]."
     assert page.run_as_shown() == cli("run", *page.input, "--known", "known.txt").stdout == expected
 
 
@@ -181,6 +181,53 @@ def test_a_near_miss_is_hidden_wherever_it_stands(page, doubting):
     assert page.run_as_shown() == "[PERSON_1] is aware. Tell [PERSON_1], not the wrens."
 
 
+def test_a_mark_reaches_capitals_and_wrapped_lines_but_no_common_word_or_decimal(page):
+    page.open("Troponin rose. TROPONIN, troponin. Bed 103, pulse 103.5, by Zor Blat and Zor\nBlat.")
+    for selection in "103", "Zor Blat", "Troponi":
+        page.select(selection)
+        page.press("m")
+    assert "1 mention in lower case kept" in page.text("#status")
+    assert page.run_as_shown() == (
+        "[PERSON_1] rose. [PERSON_1], troponin. Bed [PERSON_2], pulse 103.5, by [PERSON_3] and [PERSON_4]\n[PERSON_5]."
+    )
+
+
+def test_a_review_goes_on_where_it_stopped_and_its_marks_reach_new_texts(page):
+    rows = "".join(f'{{"body": "ask zorblat or p{n}@example.org please"}}\n' for n in range(3))
+    page.open(rows, "notes.jsonl")
+    page.select("zorblat")
+    page.press("m")
+    page.browser.click_at(page.edges("please")[0])
+    page.press("j", "j")
+    assert page.text(":focus") == "p1@example.org"
+    page.press("v", "v")
+    assert page.text(":focus") == "p1@example.org"
+    page.save()
+    page.open(rows + '{"body": "and zorblat again"}\n', "notes.jsonl")
+    page.load("decisions.json", "New or changed since: 1")
+    assert page.text(":focus") == "p1@example.org"
+    page.press("a")
+    assert page.text("#done").startswith("7 of 7")
+    assert [json.loads(line)["body"] for line in page.run().splitlines()] == page.js(SHOWN)
+    assert page.js(SHOWN)[-1] == "and [PERSON_1] again"
+
+
+def test_a_click_on_a_row_decides_nothing_and_its_example_can_be_marked(page):
+    page.open("It was a long and quiet night on the ward, and then zorblat wrote to ada@example.org.")
+    page.press("v")
+    page.click(".facts")
+    page.select("zorbla")
+    page.press("m")
+    assert page.text(".value .span") == "ada@example.org|zorblat" and "0 rejected" in page.text("#totals")
+    page.press("v")
+    assert page.run_as_shown().endswith("then [PERSON_1] wrote to [EMAIL_ADDRESS_1].")
+
+
+def test_a_date_that_cannot_hold_a_tag_is_shown_as_what_it_becomes(page):
+    page.open('{"resourceType": "Patient", "birthDate": "1980-05-06"}', "patient.json")
+    assert "(cut to the year)" in page.js(SHOWN) and '"birthDate": "1980"' in page.run()
+
+
 def test_one_mention_can_be_decided_alone(page):
     page.open(NOTE, "note.txt", "--mode", "mask")
     page.click("#everywhere")
@@ -193,7 +240,7 @@ def test_one_mention_can_be_decided_alone(page):
 def test_a_table_is_reviewed_by_value_with_the_keys(page):
     rows = [f"{'ada' if n % 5 else 'bo'}@example.org,{n}.5" for n in range(210)]
     page.open("\n".join(["email,weight_kg", *rows, ""]), "visits.csv")
-    assert "weight_kg: numbers kept" in page.text("#kept li")
+    assert page.text("#kept li").startswith("weight_kg: numbers kept")
     page.press("v")
     assert page.text(".value .span") == "ada@example.org|bo@example.org"
     assert page.text(".becomes") == "→ [EMAIL_ADDRESS_1]|→ [EMAIL_ADDRESS_1]"
@@ -227,6 +274,10 @@ def test_the_header_never_covers_the_focus_at_twice_the_size(page, size):
     for key in "kkkkk":
         page.press(key)
         assert page.js(f"{is_seen}(document.activeElement.getClientRects()[0])")
+    assert page.js(
+        "['mark', 'done'].every(id => (box => box.top >= 0 && box.bottom <= innerHeight)"
+        "(document.getElementById(id).getBoundingClientRect()))"
+    )
     page.browser.resize(1280, 720)
 
 

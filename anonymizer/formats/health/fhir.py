@@ -175,6 +175,7 @@ class FhirRecord(JsonRecord):
         ):
             return lambda _: text
         segment = self.segment(element.node, self.columns.fixed(path, element.name, "DATE_TIME"))
+        times.settle_year(segment, self.job)
         segment.hint = "birth date" if is_birth else element.name
         is_instant = "T" in text and element.is_a("instant")
 

@@ -29,11 +29,17 @@ def _shows_great_age(year: str, job: Job) -> bool:
     return this_year(job.policy) - int(year) > OLDEST_AGE_SHOWN and job.policy.action_for("AGE") != "keep"
 
 
-def year_left(segment: HandledSegment, job: Job) -> str | None:
-    """What may stay of a date that could not be replaced by another. None where even the year must go."""
+def settle_year(segment: Segment, job: Job) -> None:
+    """Settles whether the year may stay, should the date not be replaced by another."""
     year = _YEAR.search(segment.text)
-    hidden = job.policy.action_for("YEAR") != "keep" or segment.edits[0].action == "redact"
-    if not year or hidden or _shows_great_age(year[0], job):
+    may_stay = year and job.policy.action_for("YEAR") == "keep" and not _shows_great_age(year[0], job)
+    segment.in_place_of_tag = "year" if may_stay else "redact"
+
+
+def year_left(result: HandledSegment, job: Job) -> str | None:
+    """What may stay of a date that could not be replaced by another. None where even the year must go."""
+    year = _YEAR.search(result.text)
+    if not year or result.segment.in_place_of_tag != "year" or result.edits[0].action == "redact":
         job.count("dates removed")
         return None
     job.count("dates cut to the year")
@@ -42,6 +48,7 @@ def year_left(segment: HandledSegment, job: Job) -> str | None:
 
 def read_year(text: str, add: AddLabelled, job: Job, *, birth: bool) -> NewText:
     segment = add(text, "YEAR")
+    segment.in_place_of_tag = "redact"
     if segment.label and birth and _shows_great_age(text, job):
         segment.label = "AGE"
 
@@ -64,6 +71,7 @@ def read_time(text: str, add: AddLabelled, job: Job, *, birth: bool) -> NewText:
     parts = [part for part in time.group("year", "month", "day") if part] if time else [text]
     # Six digits alone could be a day, a month and a short year.
     segment = add(("-" if len(parts) == 2 else "").join(parts), "DATE_TIME")
+    settle_year(segment, job)
     segment.hint = "birth date" if birth else None
 
     def output(handled: Handled) -> str | None:
