@@ -99,7 +99,7 @@ class EntryWriter(Observer):
         for result in handled:
             for edit in result.edits:
                 if edit.finding:
-                    self._actions[edit.finding.label][edit.action] += 1
+                    self._actions[edit.finding.label][result.segment.action_taken(edit.action)] += 1
         if not self._positions:
             return
         for located in self._locator.locate(place, handled):

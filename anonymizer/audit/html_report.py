@@ -1,20 +1,21 @@
 """The HTML report: one page for a privacy officer, with counts and no positions. It has no scripts or links."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from html import escape
 from importlib.resources import files
 from typing import Any
 
-from anonymizer.audit.left_out import left_out, other_events
+from anonymizer.audit.left_out import left_out, notes
 from anonymizer.audit.markup import bullets, capped, counted, facts, folded, grid, section
 from anonymizer.audit.results import COMMANDS, Result
 from anonymizer.audit.safe_harbor import safe_harbor
+from anonymizer.engine.decisions import REJECTED, UNREVIEWED
 from anonymizer.engine.outcome import Summary
-from anonymizer.engine.tally import ColumnSummary
+from anonymizer.engine.tally import MOST_COLUMNS, ColumnSummary
 from anonymizer.policy.actions import action_named
 
-_MOST_TABLES, _MOST_COLUMNS, _OPEN_TABLES = 100, 300, 5
+_MOST_TABLES, _OPEN_TABLES, _MOST_ROWS = 100, 5, 60
 _KINDS = {
     "PERSON": "Names of people",
     "USERNAME": "User names",
@@ -143,33 +144,48 @@ def _chart(report: dict[str, Any], summary: Summary) -> str:
     return section("What was found", f"<table><thead>{head}</thead><tbody>\n{''.join(rows)}</tbody></table>")
 
 
-def _treatment(column: ColumnSummary) -> str:
-    label = column.treatment.removeprefix("hidden as ")
-    if not column.actions:
-        return column.treatment
-    kind = _KINDS.get(label) or (label if label.isupper() else f"{label}; what was found")
-    return f"{kind}: {_done(column.actions, label)}" if label != "dropped" else label
+def _treatment(column: ColumnSummary, actions: Mapping[str, int]) -> str:
+    verb, _, label = column.treatment.rpartition(" as ")
+    if verb not in ("hidden", "kept"):
+        label = ""
+    kind = _KINDS.get(label, label)
+    if not actions or column.treatment == "dropped":
+        return f"{kind}: {'kept' if verb == 'kept' else 'none found'}" if kind else column.treatment
+    return (f"{kind}: " if verb == "hidden" else f"{column.treatment}; what was found: ") + _done(
+        actions, label
+    )
+
+
+def _columns(columns: Sequence[ColumnSummary]) -> str:
+    """A standard's messages have hundreds of fields, so those that were treated alike share a row."""
+    rows = defaultdict(list)
+    for place, column in enumerate(columns):
+        rows[place if len(columns) <= _MOST_ROWS else column.treatment].append(column)
+    return grid(
+        ("Column", "What was done", "Cells", "Changed"),
+        [
+            (
+                ", ".join(column.name for column in own),
+                _treatment(own[0], sum((Counter(column.actions) for column in own), Counter())),
+                sum(column.cells for column in own),
+                sum(column.changed for column in own),
+            )
+            for own in rows.values()
+        ],
+    )
 
 
 def _tables(summary: Summary) -> str:
     tables, parts = summary.tables, []
     for table in tables[:_MOST_TABLES]:
         columns = [column for column in table.columns if column.cells or column.holds or not column.scanned]
-        rows = [(c.name, _treatment(c), c.cells, c.changed) for c in columns[:_MOST_COLUMNS]]
-        more = len(columns) - len(rows)
-        title = table.source + f" and {counted(table.files - 1, 'more file')}" * (table.files > 1)
-        parts.append(
-            folded(
-                f"<b>{escape(title)}</b>: {counted(len(columns), 'column')}",
-                grid(("Column", "What was done", "Cells", "Changed"), rows)
-                + f"<p>And {more:,} more, in the JSON report.</p>" * (more > 0),
-                is_open=len(tables) <= _OPEN_TABLES,
-            )
-        )
+        title = f"<b>{escape(table.title)}</b>: {counted(len(columns), 'column')}"
+        title += ". It may have more, which are not listed" * (len(table.columns) >= MOST_COLUMNS)
+        parts.append(folded(title, _columns(columns), is_open=len(tables) <= _OPEN_TABLES))
     if len(tables) > _MOST_TABLES:
         parts.append(f"<p>And {counted(len(tables) - _MOST_TABLES, 'more table')}, in the JSON report.</p>")
     if not tables and summary.fields:  # All that a report of the first release has.
-        parts.append(grid(("Column", "What was done"), list(summary.fields.items())[:_MOST_COLUMNS]))
+        parts.append(grid(("Column", "What was done"), list(summary.fields.items())))
     return section("Tables and their columns", *parts) if parts else ""
 
 
@@ -180,7 +196,13 @@ def _generalized(done: dict[str, Any] | None) -> str | None:
     return f"{counted(done['columns'], 'column')}, to {bounds}; information lost: {done['loss']:.1%}"
 
 
-def _what_ran(report: dict[str, Any]) -> str:
+def _review(summary: Summary) -> str:
+    rejected, unseen = summary.events[REJECTED.message], summary.events[UNREVIEWED.message]
+    text = f"a reviewer's decisions were applied, which left {counted(rejected, 'finding')} in"
+    return text + f"; the review did not cover {counted(unseen, 'text')}" * bool(unseen)
+
+
+def _what_ran(report: dict[str, Any], summary: Summary) -> str:
     policy = report["policy"]
     kept = [_KINDS.get(label, label) for label, action in policy["actions"].items() if action == "keep"]
     additions = {
@@ -192,7 +214,8 @@ def _what_ran(report: dict[str, Any]) -> str:
     thresholds = [str(policy["threshold"] or "each detector's own")]
     thresholds += [f"{label} {score}" for label, score in policy["label_thresholds"].items()]
     rows = {
-        "Policy": policy["name"],
+        "Policy": policy["name"]
+        + ", with the limits of hipaa" * (policy["name"] != "hipaa" and policy.get("safe_harbor", False)),
         "Identifiers are": action_named(policy["mode"]).wording,
         "Left in on purpose": "; ".join(kept + ["Timestamps"] * policy["keep_timestamps"]) or "no kind",
         "Detectors": ", ".join(["rules", *(f"the model {name}" for name in report["models"])]),
@@ -210,7 +233,7 @@ def _what_ran(report: dict[str, Any]) -> str:
         "Gender": "English pronouns, titles and kinship made neutral"
         if policy.get("neutral_gender")
         else None,
-        "Review": "a reviewer's decisions were applied" if policy.get("reviewed") else None,
+        "Review": _review(summary) if policy.get("reviewed") else None,
         "Key": "supplied by the user" if report["manifest"] else "none supplied",
     }
     return section("What ran", facts(rows))
@@ -234,7 +257,7 @@ def _noise(noise: dict[str, Any] | None) -> str:
 
 def render_page(report: dict[str, Any], summary: Summary, results: Mapping[str, Result]) -> str:
     """`report` is the JSON report without its files."""
-    notes = [*report["warnings"], *other_events(summary)]
+    remarks = notes(report, summary, losses=False)
     created = report["created"].replace("T", " ").replace("+00:00", " UTC")
     digest = report.get("release", {}).get("digest")
     body = [
@@ -243,14 +266,14 @@ def render_page(report: dict[str, Any], summary: Summary, results: Mapping[str, 
         "Identifiers found in file and field names are replaced by their kind.</p>\n",
         _release(report),
         _overview(report, summary, results),
-        _what_ran(report),
+        _what_ran(report, summary),
         left_out(report, summary),
         _people(report, summary),
         _chart(report, summary),
         safe_harbor(report, summary.counts),
         _tables(summary),
         _results(results),
-        section("Warnings and notes", bullets(capped(notes)) if notes else "<p>None.</p>"),
+        section("Warnings and notes", bullets(capped(remarks)) if remarks else "<p>None.</p>"),
         _noise(report["noise"]),
         section("What this tool cannot promise", f"<ul>{''.join(f'<li>{x}</li>' for x in _LIMITS)}</ul>"),
         section(

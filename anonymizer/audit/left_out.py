@@ -11,7 +11,7 @@ from anonymizer.engine.outcome import FileOutcome, Summary
 
 _MOST_REASONS, _OPEN_UP_TO = 50, 5
 _PLACE = re.compile(r"\b(?:line|row|record|page|message) [\d,]+(?:, column \d+| \(line \d+\))?: ")
-_LOSS = re.compile(r"\b(?:removed|left out|dropped|painted over|turned into nulls)\b")
+_LOSS = re.compile(r"\b(?:removed|left out|dropped|painted over|turned into nulls|only the first frame)\b")
 _SKIP_ADVICE = re.compile(r",? or use --on-error skip")
 _NUMBERS = (
     '<p class="quiet">Whoever holds the input can look a number up: '
@@ -19,12 +19,14 @@ _NUMBERS = (
 )
 
 
-def other_events(summary: Summary) -> list[str]:
-    return [f"{event}: {count:,}" for event, count in summary.events.items() if not _LOSS.search(event)]
+def notes(report: dict[str, Any], summary: Summary, *, losses: bool) -> list[str]:
+    """The warnings and events that tell of something taken out of a file, or else all the others."""
+    lines = [*report["warnings"], *(f"{event}: {count:,}" for event, count in summary.events.items())]
+    return [line for line in lines if bool(_LOSS.search(line)) == losses]
 
 
 def left_out(report: dict[str, Any], summary: Summary) -> str:
-    losses = [f"{event}: {count:,}" for event, count in summary.events.items() if _LOSS.search(event)]
+    losses = notes(report, summary, losses=True)
     if (done := report.get("generalization")) and done["dropped_rows"]:
         losses.append(f"rows that no generalization could hide: {done['dropped_rows']:,} of {done['rows']:,}")
     files = {
@@ -34,7 +36,7 @@ def left_out(report: dict[str, Any], summary: Summary) -> str:
         "Skipped": _by_reason(summary.skipped),
     }
     within = {
-        "Taken out of files": bullets(losses) if losses else "",
+        "Taken out of files": bullets(capped(losses)) if losses else "",
         "Columns that were dropped": _columns(summary, "dropped"),
         "Copied unscanned, with whatever they hold": _columns(summary, "unscanned"),
     }
@@ -83,11 +85,10 @@ def _by_reason(outcomes: Sequence[FileOutcome]) -> str:
 
 def _columns(summary: Summary, word: str) -> str:
     by_table = {
-        table.source + f" and {counted(table.files - 1, 'more file')}" * (table.files > 1): [
+        table.title: [
             column.name
             for column in table.columns
-            if word in column.treatment
-            or (word == "unscanned" and not column.scanned and "dropped" not in column.treatment)
+            if word in column.treatment or (word == "unscanned" and not column.scanned)
         ]
         for table in summary.tables
     } or {"All files": [name for name, treatment in summary.fields.items() if word in treatment]}

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from anonymizer.core.labels import ALL_LABELS
 from anonymizer.engine.output import file_digest, is_stream
 from anonymizer.engine.sources import EVERYTHING, STDIN, Globs, find_sources
 from anonymizer.policy import Policy
@@ -37,6 +38,18 @@ def release_digest(paths: Sequence[Path], globs: Globs = EVERYTHING) -> str | No
     return digest_of_files(files)
 
 
+def detection_stamp(policy: Policy) -> str:
+    """Stands for the settings that decide what is looked for. Lists and fields can hold names, so are not named."""
+    sought = {
+        label: policy.threshold_for(label)
+        for label in sorted(ALL_LABELS)
+        if policy.action_for(label) != "keep"
+    }
+    narrowed = bool(policy.only_fields), bool(policy.allow or policy.allow_values)
+    settings = [Path(name).name for name in policy.models], policy.language, sought, narrowed
+    return hashlib.sha256(json.dumps(settings).encode()).hexdigest()
+
+
 def input_stamp(paths: Sequence[Path], policy: Policy) -> str | None:
     """Stands for these originals, read by these detectors. None for a pipe.
 
@@ -50,8 +63,7 @@ def input_stamp(paths: Sequence[Path], policy: Policy) -> str | None:
             if not source.skipped:
                 status = source.path.stat()
                 stamps.append((status.st_size, status.st_mtime_ns))
-    detectors = [Path(name).name for name in policy.models], policy.threshold, policy.language
-    return hashlib.sha256(json.dumps([sorted(stamps), detectors]).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([sorted(stamps), detection_stamp(policy)]).encode()).hexdigest()
 
 
 def _has_pipe(paths: Sequence[Path]) -> bool:

@@ -14,7 +14,7 @@ from anonymizer.audit.anchors import keyed_digest
 from anonymizer.audit.entry import LISTS, EntryHead, manifest_key
 from anonymizer.audit.inventory import Inventory
 from anonymizer.audit.people import Headcount, describe_shifts
-from anonymizer.audit.release import digest_of_files
+from anonymizer.audit.release import detection_stamp, digest_of_files
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.version import __version__
 from anonymizer.engine.outcome import FileOutcome, Summary
@@ -47,6 +47,7 @@ def describe_policy(pipeline: Pipeline) -> dict[str, Any]:
         "rare": policy.rare,
         "neutral_gender": policy.neutral_gender,
         "reviewed": policy.decisions is not None,
+        "detection_stamp": detection_stamp(policy),
     }
 
 

@@ -11,6 +11,7 @@ from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.labels import LABEL_NAME
 
 COMMANDS = {"check": "Identifiers left", "canary": "Share that is caught", "risk": "Linkage"}
+_OTHER_SETTINGS = "It did not look with the run's own models, labels, thresholds, fields or allow lists."
 
 
 class Result(NamedTuple):
@@ -20,6 +21,7 @@ class Result(NamedTuple):
 
 def read_results(paths: Sequence[Path], report: dict[str, Any]) -> dict[str, Result]:
     digest, stamp = report.get("release", {}).get("digest"), (report.get("input") or {}).get("stamp")
+    detection = report["policy"].get("detection_stamp")
     results: dict[str, Result] = {}
     for number, path in enumerate(paths, 1):
         option = f"--result {number} of {len(paths)}" if len(paths) > 1 else "--result"
@@ -32,6 +34,8 @@ def read_results(paths: Sequence[Path], report: dict[str, Any]) -> dict[str, Res
             else:
                 name, ours, theirs, read = "check", digest, saved["summary"].get("release_digest"), _check
             result = read(saved)
+            if name == "check" and saved["summary"].get("detection_stamp") != detection:
+                result = result._replace(text=f"{result.text} {_OTHER_SETTINGS}")
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise AnonymizerError(f"{option} is not the JSON of check, canary or risk") from None
         if not ours:
@@ -40,7 +44,7 @@ def read_results(paths: Sequence[Path], report: dict[str, Any]) -> dict[str, Res
             )
         if theirs != ours:
             data = (
-                "the run's own input, unchanged, with the same models, threshold and language"
+                "the run's own input, unchanged, with the policy and the options of the run"
                 if name == "canary"
                 else "the whole release, unchanged"
             )
@@ -55,11 +59,13 @@ def _check(saved: dict[str, Any]) -> Result:
     summary = saved["summary"]
     counts = {label: int(n) for label, n in summary["counts"].items() if LABEL_NAME.fullmatch(label)}
     labels = ", ".join(f"{label} {n:,}" for label, n in counts.items())
+    inline = summary.get("lines_allowed_inline", 0)
     parts = [
         f"{counted(summary['files_scanned'], 'file')} scanned",
         counted(sum(counts.values()), "finding") + f" ({labels})" * bool(labels),
         f"{summary['excused_by_manifest']:,} excused as the run's own replacements",
         f"{summary['accepted_by_baseline']:,} accepted by a baseline",
+        *[f"{counted(inline, 'line')} allowed in the text"] * bool(inline),
         counted(len(saved["errors"]), "error"),
     ]
     verdict = {0: "Passed", 1: "Failed", 2: "Incomplete"}[summary["exit_status"]]

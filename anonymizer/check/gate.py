@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from anonymizer.audit.release import release_digest
+from anonymizer.audit.release import detection_stamp, release_digest
 from anonymizer.batch.first_pass import knowing_people
 from anonymizer.batch.progress import Progress, Watcher
 from anonymizer.batch.scan import Scan, scans
@@ -106,6 +106,7 @@ class Gate:
                 baseline.write()
         verdict.warnings = list(dict.fromkeys(verdict.warnings))
         verdict.release_digest = None if self._by_git else release_digest(paths, self._globs)
+        verdict.detection_stamp = detection_stamp(pipeline.policy)
         if self._reporter:
             self._reporter.finish(verdict)
         return verdict

@@ -66,6 +66,7 @@ class Verdict:
     allowed_lines: int = 0  # Those on which `anonymizer:allow` accepted a finding.
     boilerplate: int = 0
     release_digest: str | None = None  # Of the files that were checked. None for a pipe.
+    detection_stamp: str | None = None  # Lets an audit tell whether it looked as the run did.
 
     @property
     def ok(self) -> bool:

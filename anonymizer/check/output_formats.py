@@ -107,6 +107,7 @@ class _Json(_Streamed):
             "lines_allowed_inline": verdict.allowed_lines,
             "boilerplate": verdict.boilerplate,
             "release_digest": verdict.release_digest,
+            "detection_stamp": verdict.detection_stamp,
             "notice": BLIND_SPOTS,
         }
         errors = [{"path": path, "reason": reason} for path, reason in verdict.errors]

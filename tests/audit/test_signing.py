@@ -112,6 +112,15 @@ def test_hipaa_lists_the_18_kinds_and_each_table_says_what_was_done(run, write):
     assert "Safe Harbor" not in run("--overwrite")
 
 
+def test_dates_of_a_health_record_are_not_called_tags_and_no_field_of_a_wide_one_is_cut(run, write):
+    patients = ({"resourceType": "Patient", "birthDate": day} for day in ("1980-05-06", "1921-05-06"))
+    write("in/people.ndjson", "".join(f"{json.dumps(patient)}\n" for patient in patients))
+    write("in/wide.csv", ",".join(f"dose_{n}" for n in range(400)) + "\n" + ",".join(["2.5"] * 400) + "\n")
+    page = run()
+    assert "birthDate Dates: cut to the year (1); removed (1) 2 2" in page
+    assert "dose_398, dose_399 numbers kept 400 0" in page
+
+
 def test_the_two_causes_of_a_tagged_date_are_told_apart_and_no_given_option_is_advised(run, write, key):
     write("in/old.txt", "Born on 4 April 1921. Due 02/30/2021 and 02/31/2021.")
     page = run("--mode", "surrogate", "--subject-field", "mrn", *key)
@@ -128,13 +137,17 @@ def test_results_are_shown_for_their_own_data_only(run, cli, check, write):
         ]
         return cli("audit", "audit.json", "-o", "signed.html", "--overwrite", *options)
 
-    def canary():
-        return cli("canary", "in", "--model", "none", "--count", 100, "--json").stdout
+    def canary(*options):
+        return cli("canary", "in", "--model", "none", "--count", 100, "--json", *options).stdout
 
     assert hand_in().status == 0 and words("signed.html") == words()
     checked = check("out", "--output-format", "json").stdout
     assert hand_in(checked, canary()).status == 0
     assert re.search(r"\(check\) Passed: 2 files.*\(canary\) [\d.]+% \(95% interval", words("signed.html"))
+    assert "did not look with" not in words("signed.html")
+    assert hand_in(check("out", "--output-format", "json", "--only", "SECRET").stdout).status == 0
+    assert "It did not look with the run's own" in words("signed.html")
+    assert "for other data" in hand_in(canary("--policy", "strict")).stderr
     write("in/note.txt", PROSE)
     write("out/note.txt", "Mail kim@acme.org.")
     for other in canary(), check("out", "--output-format", "json").stdout:

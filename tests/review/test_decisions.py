@@ -62,6 +62,15 @@ def test_a_changed_or_new_text_keeps_the_marks_and_loses_the_rejections(cli, dec
     }
 
 
+def test_equal_cells_under_other_headings_are_reviewed_apart_and_the_audit_counts_rejections(cli, decide):
+    Path("in/a.csv").write_text("remark\nada@example.org\n")
+    run = decide()
+    Path("in/b.csv").write_text("email\nada@example.org\n")
+    cli(*run, "--report", "audit.html")
+    assert "ada@" in Path("out/a.csv").read_text() and "ada@" not in Path("out/b.csv").read_text()
+    assert "left 1 finding in; the review did not cover" in Path("audit.html").read_text()
+
+
 def test_what_a_stricter_policy_finds_is_hidden_too(cli, decide):
     Path("in/a.txt").write_text("It was in 1998, ada@example.org.")
     assert "its policy or model differed: 1" in cli(*decide(), "--policy", "strict").stderr
