@@ -7,13 +7,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
+from anonymizer.core.documents import Document, Handled
 from anonymizer.core.encoding import Decoding, TextReader, TextWriter
-from anonymizer.core.errors import AnonymizerError
+from anonymizer.core.errors import AnonymizerError, InputError
+from anonymizer.core.streams import peek
 from anonymizer.engine.file_job import FileJob
 from anonymizer.engine.names import NameScanner
 from anonymizer.engine.output import check_destinations, sink_opener
-from anonymizer.engine.pipeline import Pipeline
+from anonymizer.engine.pipeline import DocumentState, Handler, Pipeline
 from anonymizer.engine.sources import STDIN, Source
+from anonymizer.formats.registry import choose_format
 from anonymizer.vault.restorer import Restorer, open_restorer
 from anonymizer.vault.stream import RestoredStream
 
@@ -44,6 +47,30 @@ def _seekable(path: Path) -> IO[bytes]:
     return io.BytesIO(data)
 
 
+def _job(handler: Handler, pipeline: Pipeline, path: Path, restorer: Restorer) -> FileJob:
+    job = FileJob(handler, [], NameScanner(pipeline), Source(path, (path.name,)), keep_names=True, peel=False)
+    job.decoding = job.decoding._replace(candidates=restorer.encodings)
+    return job
+
+
+def _was_plain_xml(source: IO[bytes], pipeline: Pipeline, path: Path, restorer: Restorer) -> bool:
+    """The first release read CDA and FHIR as any other XML, and its vaults know them by that record."""
+    known: list[bool] = []
+
+    def look(document: Document, state: DocumentState) -> Handled:
+        known.append(restorer.knows(document))
+        return Handled.unchanged(document)
+
+    if choose_format(path.name, peek(source)[0], pipeline.policy.format).name == "xml":
+        job = _job(look, pipeline, path, restorer)
+        job.plain_xml = True
+        with contextlib.suppress(InputError):
+            job.process(source, io.BytesIO())
+        source.seek(0)
+    # Embedded files come before the document that holds them.
+    return bool(known) and known[-1]
+
+
 def restore_file(
     pipeline: Pipeline,
     path: Path,
@@ -67,10 +94,7 @@ def restore_file(
         if replayed := restorer.replay(source):
             sink.writelines(replayed)
         else:
-            names = NameScanner(pipeline)
-            job = FileJob(
-                restorer.restore, [], names, Source(path, (path.name,)), keep_names=True, peel=False
-            )
-            job.decoding = job.decoding._replace(candidates=restorer.encodings)
+            job = _job(restorer.restore, pipeline, path, restorer)
+            job.plain_xml = bool(vault) and _was_plain_xml(source, pipeline, path, restorer)
             job.process(source, sink)
     return restorer

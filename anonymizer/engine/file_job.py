@@ -58,7 +58,7 @@ class FileJob:
         self._show_values, self._keep_names = show_values, keep_names
         # Records that come from no file have no format at hand for an embedded file.
         self._peels, self._layers = peel, Layers(lambda name, data: self.warn(FILE_REMOVED), rewrite=True)
-        self.for_ids = for_ids
+        self.for_ids, self.plain_xml = for_ids, False
         self._state = DocumentState()
         self._renamer = Renamer(names)
         self._tally = Tally()

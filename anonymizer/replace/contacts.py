@@ -42,6 +42,10 @@ def _national_number(keyed: Keyed, country: str, number: str) -> str:
 def fake_phone(keyed: Keyed, value: str, locale: str) -> str | None:
     main, *extension = _EXTENSION.split(value := unicodedata.normalize("NFKC", value))
     digits = "".join(filter(str.isalnum, main))
+    if value.isascii() and value.isdigit() and len(value) < 4:
+        # HL7 gives an area code and an extension fields of their own, which must stay numbers.
+        area = _AREA_CODES[keyed.below(len(_AREA_CODES), "area", value)]
+        return area if len(value) == 3 and area != value else fake_digits(keyed, value)
     if not (
         digits.isascii() and digits.isdigit() and 4 <= len(digits) <= 20 and "".join(extension).isascii()
     ):

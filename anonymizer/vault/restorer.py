@@ -106,6 +106,10 @@ class Restorer:
             position, self.restored = start + length, self.restored + 1
         yield from copied(float("inf"))
 
+    def knows(self, document: Document) -> bool:
+        texts = (segment.text for segment in document.segments if segment.text.strip())
+        return bool(self._vault and self._vault.find("record", record_name(texts)))
+
     def restore(self, document: Document, state: DocumentState) -> Handled:
         """The handler. A record is known by its spelling, so it must come with its layers on."""
         segments = [segment for segment in document.segments if segment.text.strip()]

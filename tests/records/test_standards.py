@@ -196,3 +196,51 @@ def test_hl7_is_read_in_the_character_set_that_it_declares(rewrite):
 )
 def test_a_record_too_large_for_memory_is_refused(rewrite, name, content):
     assert "over the limit of" in rewrite(name, content, status=2).stderr
+
+
+def test_cda_keeps_what_validators_and_readers_go_by(rewrite):
+    schema = "urn:hl7-org:v3 C:/Users/omarsden/CDA.xsd"
+    rows = """<tr><td ID="ref_6620193">Tobacco</td></tr><tr><th>BMI</th></tr><tr><td>RBC</td></tr>
+    <tr><td>99 mmol/l - 108 mmol/l</td></tr></table>"""
+    entry = """<entry><observation><code code="LAB7" codeSystem="1.2.840.99871.7" displayName="RBC"/>
+    <text><reference value="ref_6620193"/></text></observation></entry></section>"""
+    source = CDA.replace('instance">', f'instance" xsi:schemaLocation="{schema}"><!-- HP is from HL7 -->')
+    new = rewrite(
+        "t.xml", source.replace("</table>", rows).replace("</section>", entry), model="default"
+    ).stdout
+    kept = [
+        '"urn:hl7-org:v3 C:/',
+        '/CDA.xsd"',
+        "HP is from HL7",
+        ">Tobacco<",
+        ">BMI<",
+        ">RBC<",
+        ">99 mmol/l - 108",
+    ]
+    assert [value for value in kept if value not in new] == []
+    assert "omarsden" not in new and "6620193" not in new
+    assert attributes(new, "reference", "value")[1] in attributes(new, "td", "ID")
+
+
+def test_hl7_keeps_countries_religions_and_the_type_of_an_area_code(rewrite):
+    patient = "PID|1||6620193^^^MRN~219099999^^^USA^SS||||||||^^^^^USA||^PRN^PH^^^309^5550117||||Baptist\r"
+    new = rewrite("t.hl7", HEADER + patient, *with_key("--mode", "surrogate"), model="default").stdout
+    assert new.count("USA") == 2 and "^MRN~" in new and "|Baptist" in new
+    assert re.search(r"\^PH\^\^\^(?!309)\d{3}\^\d{7}\|", new)
+
+
+def test_a_person_in_a_coded_field_of_hl7_goes(rewrite):
+    new = rewrite("t.hl7", f"{HEADER}OBR|1{'|' * 29}77^QUILLFEATHER^HOWARD H\r").stdout
+    assert "QUILLFEATHER" not in new and "HOWARD" not in new
+
+
+@pytest.mark.parametrize(
+    ("system", "stays"),
+    [
+        ("https://healthterminologies.gov.au/fhir/CodeSystem/x-1", True),
+        ("https://peoria.example.gov.au/x", False),
+    ],
+)
+def test_a_national_code_system_stays(rewrite, system, stays):
+    resource = {"resourceType": "Observation", "code": {"coding": [{"system": system, "code": "1"}]}}
+    assert (system in rewrite("t.json", json.dumps(resource)).stdout) == stays

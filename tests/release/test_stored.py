@@ -100,3 +100,9 @@ def test_a_lower_threshold_makes_a_model_find_more(cli):
     )
     assert usual.status == low.status == 0
     assert len(low.stdout.splitlines()) > len(usual.stdout.splitlines()) == 2
+
+
+@pytest.mark.parametrize("name", ["cda", "fhir"])
+def test_a_vault_restores_a_health_record_that_was_read_as_plain_xml(cli, name):
+    result = cli("restore", f"xml/{name}-tagged.xml", "--vault", "xml/vault", "--key-file", "full.key")
+    assert (result.status, result.data) == (0, Path(f"xml/{name}.xml").read_bytes())

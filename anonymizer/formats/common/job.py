@@ -23,6 +23,7 @@ class Job(Protocol):
     policy: Policy
     fields: FieldSelection
     for_ids: bool  # True in the first pass, where a document need only say whose it is.
+    plain_xml: bool  # True to read XML as the first release did, whatever standard it follows.
     decoding: Decoding  # To be passed to the decoder with any bytes of the file.
 
     @property

@@ -13,4 +13,6 @@ FORMATS = [
     ),
     # Any XML file is handed over where its root turns out to be of HL7 version 3.
     Format("cda", "health.cda", (".cda", ".ccd", ".ccda"), has_fields=True),
+    # Likewise where it is in FHIR's namespace.
+    Format("fhir-xml", "health.fhir_xml", has_fields=True),
 ]

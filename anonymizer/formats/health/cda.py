@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import IO
 from urllib.parse import quote, unquote
 
@@ -19,6 +20,7 @@ from anonymizer.formats.health.whose import in_cda
 from anonymizer.formats.markup.links import read_link
 from anonymizer.formats.markup.xml_scanner import (
     MAX_MARKUP_BYTES,
+    MAX_RECORD_TAGS,
     Attribute,
     Node,
     Xml,
@@ -29,7 +31,6 @@ from anonymizer.formats.records.columns import Column, Columns
 from anonymizer.formats.records.readers import Reader, read_amount, read_any, read_code, read_term
 from anonymizer.formats.records.typed_values import NewText, read_attachment
 
-MAX_TAGS = 600_000  # Each takes two kilobytes to handle.
 # Attributes whose values the schema lists, or that only name a vocabulary.
 _STRUCTURAL = re.compile(
     r"\w*(?:Code|Ind)|type|nullFlavor|use|qualifier|unit|currency|operator|inclusive|institutionSpecified|alignment"
@@ -43,8 +44,20 @@ _CONTACT = re.compile(r"(?is)(\s*(?:tel|fax|sms|mailto)\s*:\s*)?(.*)")
 _OID = re.compile(r"[0-2](?:\.\d+)+")
 # A comment often quotes a template and its version, which is a public date.
 _TEMPLATE = re.compile(r"""\b2\.16\.840\.1\.113883\.[\d.]+(?:(?::|["']\s+extension=["'])\d{4}-\d\d-\d\d)?""")
+# It also explains the document's codes, and names those who keep them.
+_ACRONYM = re.compile(r"(?<![\w@./-])[A-Z][A-Z\d]{1,7}(?![\w@/-]|\.\w)")
+_BODIES = frozenset("CDA CDC CMS HL7 IETF IHE ISO LOINC NLM NUCC OMB ONC SNOMED UCUM".split())
+# What validators go by. The folders above a schema can name a user or a site, and are scanned.
+_SCHEMA_NAME = re.compile(
+    r"(?<!\S)(?:urn:hl7-org:\w+|https?://(?:[\w-]+\.)*(?:hl7\.org|nist\.gov|ihe\.net)(?::\d+)?/\S*)"
+    r"|(?i:(?<![^\s/\\])(?:C32_)?(?:CDA|POCD_\w+?)(?:_SDTC)?\.xsd)"
+)
 _NUMBERS = ("PQ", "INT", "REAL", "MO")
 _NATIONAL_NUMBERS = {"2.16.840.1.113883.4.1": "US_SSN", "2.16.840.1.113883.4.6": "US_NPI"}
+
+
+def _schema_names(text: str) -> Iterator[tuple[int, int]]:
+    return (found.span() for found in _SCHEMA_NAME.finditer(text))
 
 
 class _Reader:
@@ -76,13 +89,15 @@ class _Reader:
         self._read_element(root)
         segments = self.document.segments
         terms.distrust_echoes(self._terms[False], segments)
-        public = {segment.text.strip() for segment in self._terms[True]}
+        public = terms.repeatable(self._terms[True], self._terms[False])
         for element in self._narratives:
             self._read_narrative(element, public)
         self._read_anchors()
 
         def constants(text: str) -> Iterator[tuple[int, int]]:
-            return (found.span() for found in _TEMPLATE.finditer(text))
+            codes = (word for word in _ACRONYM.finditer(text) if word[0] in public or word[0] in _BODIES)
+            spans = (found.span() for found in (*_TEMPLATE.finditer(text), *codes))
+            return iter(sorted([*spans, *terms.public_uris(text)]))
 
         self._draft.add(without(self._comments, constants), "comment", prose=False)
 
@@ -156,8 +171,17 @@ class _Reader:
         text, field = element.value(name), f"{element.path}.{attribute.local}"
         if not text.strip() or (attribute.name.startswith("xmlns") and terms.is_public_uri(text)):
             return
-        if name in _ANCHORS or (name in ("value", "href") and text.startswith("#")):
+        if (
+            name in _ANCHORS
+            or (name in ("value", "href") and text.startswith("#"))
+            or self._is_bare_reference(element, text)
+        ):
             self._anchors.append((element, attribute))
+            return
+
+        if attribute.local.endswith(("schemaLocation", "SchemaLocation")):
+            runs = without(self._xml.attribute_runs(attribute), _schema_names)
+            self._draft.add(runs, field, prose=False)
             return
 
         def add(text: str, label: str | None, read: Reader = read_any) -> Segment:
@@ -178,6 +202,14 @@ class _Reader:
             read_link(self._draft, self._xml.attribute_runs(attribute), field, self._job.policy)
         else:
             self._rewritten.append((element, attribute, _whole(add(text, None))))
+
+    def _is_bare_reference(self, element: Element, text: str) -> bool:
+        """Some makers leave out the "#"."""
+        return element.name == "reference" and text in self._ids
+
+    @cached_property
+    def _ids(self) -> set[str]:
+        return {found[1] for found in re.finditer(r"""\sID\s*=\s*["']([^"'<]*)""", self._xml.source)}
 
     def _read_typed(self, element: Element, name: str, text: str, add: "cda_elements.Add") -> NewText | None:
         family = element.family
@@ -342,8 +374,8 @@ def _whole(segment: Segment) -> NewText:
 
 def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
     text, encoding = decode_xml(read_whole(source, MAX_MARKUP_BYTES), job.decoding)
-    if text.count("<") > MAX_TAGS:
-        raise InputError(f"is over the limit of {MAX_TAGS:,} tags for a clinical document; split it")
+    if text.count("<") > MAX_RECORD_TAGS:
+        raise InputError(f"is over the limit of {MAX_RECORD_TAGS:,} tags for a clinical document; split it")
     columns = Columns(job, rewriting=sink is not None)
     members = Members(job, "attachment", rewrite=sink is not None)
     reader = _Reader(Xml(Draft(text, lines=True), encoding), columns, members, job)

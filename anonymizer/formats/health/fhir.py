@@ -15,7 +15,7 @@ from anonymizer.formats.health import terms, times
 from anonymizer.formats.health.fhir_elements import Element, elements_of
 from anonymizer.formats.health.fhir_links import Links
 from anonymizer.formats.health.fhir_values import meaning_of
-from anonymizer.formats.health.narrative import Narrative
+from anonymizer.formats.health.narrative import Narrative, unexplained
 from anonymizer.formats.health.whose import in_fhir
 from anonymizer.formats.markup import xml_scanner
 from anonymizer.formats.markup.links import read_link
@@ -74,7 +74,7 @@ class FhirRecord(JsonRecord):
             return Document([Segment("", self.number)], origin=self, whose=self.read_whose())
         document = super().read(samples, header)
         terms.distrust_echoes(self._terms[False], document.segments)
-        public = {segment.text for segment in self._terms[True]}
+        public = terms.repeatable(self._terms[True], self._terms[False])
         for narrative in self._narratives:
             self._read_narrative(*narrative, public)
         document.subject = document.subject or next(iter(patient_ids(self._elements, self.piece.text)), None)
@@ -228,7 +228,7 @@ class FhirRecord(JsonRecord):
                     and terms.is_public_uri(xml.value(markup, attribute.local))
                 ):
                     is_layout = attribute.local in ("class", "style", "lang", "colspan", "rowspan", "border")
-                    draft.add(runs, path, prose=False, coded=is_layout)
+                    draft.add(unexplained(runs, public), path, prose=False, coded=is_layout)
 
         try:
             xml = xml_scanner.Xml(draft)

@@ -33,7 +33,10 @@ _ANSWER_TYPES = {
 }
 _SHORT_CODE = re.compile(r"[A-Z]{1,3}|[A-Z]\d\d|HL7\d{4}|UCUM")
 # Those who give out numbers to a whole country, and so say nothing of the site.
-_NATIONAL_AUTHORITY = re.compile(r"NPI|NPPES|(?:US)?SSA|SSN?|CMS|CLIA|DEA|UPIN|NHS|FDA|CDC|ISO|HL7")
+# Senders also put the kind of number there.
+_NATIONAL_AUTHORITY = re.compile(
+    r"NPI|NPPES|(?:US)?SSA|SSN?|CMS|CLIA|DEA|UPIN|NHS|FDA|CDC|ISO|HL7|NAIC|USA?|MRN?|E?MPI|FIN|CSN|PI|AN|VN|DL"
+)
 
 
 def _read_other(value: str) -> str | None:
@@ -126,8 +129,15 @@ def _leaves(text: str, start: int, type_: str, separators: str) -> Iterator[Valu
     if not separators:
         yield from _leaves(text, start, roles[0], "")
         return
-    if type_ in _CODED and len(parts) > 2 and terms.could_be_a_name(parts[2], FIRST_NAME):
-        type_ = "XCN"  # A given name in place of the code system: the sender has put a person here.
+    if (
+        type_ in (*_CODED, "code")
+        and len(parts) > 2
+        and terms.could_be_a_name(parts[2].partition(" ")[0], FIRST_NAME)
+    ):
+        type_, roles = (
+            "XCN",
+            _parts("XCN"),
+        )  # A given name in place of the code system: the sender has put a person here.
     for number, offset, part in split(text, start, separators[0]):
         role = _part(type_, number) if roles else "other" if type_ in DATES and number > 1 else type_
         if type_ in _CODED:

@@ -3,19 +3,25 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 
+from anonymizer.detect.ner.lexicon import load_lexicon
 from anonymizer.formats.common.questions import asked_for, label_of_answer
 from anonymizer.formats.common.runs import Run, gap, parted, text_of
 from anonymizer.formats.common.table_cells import Grid, count_in
-from anonymizer.formats.health import times
+from anonymizer.formats.health import terms, times
 from anonymizer.formats.markup.xml_scanner import Node, Xml
 from anonymizer.formats.records import shapes
+from anonymizer.formats.records.field_names import is_schema_name
 
+_SELDOM_CAPITALIZED = 3
 _INLINE = frozenset("a abbr b big cite code content em i linkHtml q small span strong sub sup tt u".split())
 _NUMBER = r"[<>≤≥=]{0,2} ?\d{1,4}(?:\.\d+)?"
 _UNIT = r"%|[mµμunpfkd]?(?:g|[lL]|mol|Eq|I?U|m)|mm ?\[?Hg\]?|cm|lbs?|bpm|[\w*^+\[\]]{0,9}/[A-Za-zµμ][\w\[\]./]{0,9}"
 _MEASURE = re.compile(rf"{_NUMBER}(?: ?[-–/] ?{_NUMBER})? ?\(?(?:{_UNIT})\)?")
 _RANGE = re.compile(r"\d{1,3}(?:\.\d+)? ?[-–] ?\d{2,3}(?:\.\d+)?|\d+\.\d+ ?[-–] ?\d+\.\d+")
 _CODE = re.compile(r"(?<![\w/.-])(?:\d{5,18}|\d{3,6}-\d|[A-Z]?\d{2,3}\.\d\w{0,3})(?![\w/-]|\.\d)")
+_CONCENTRATION = re.compile(
+    r"(?<![\w/.@-])\d{1,4}(?:[.,]\d+)? ?(?:[mµμunp]?(?:mol|g|Eq|I?U)/[dm]?[lL]|mm ?Hg)(?![\w/@-])"
+)
 
 
 def without(runs: Sequence[Run], spans: Callable[[str], Iterator[tuple[int, int]]]) -> list[Run]:
@@ -28,10 +34,38 @@ def without(runs: Sequence[Run], spans: Callable[[str], Iterator[tuple[int, int]
     for run in runs:
         position = 0
         for start, end in spans(run.text) if run.escape and len(run.text) == run.end - run.start else ():
-            result += piece(run, position, start), gap(run.start + start, "…")
-            position = end
+            if start >= position:
+                result += piece(run, position, start), gap(run.start + start, "…")
+                position = end
         result.append(piece(run, position, len(run.text)) if position else run)
     return [run for run in result if run.text]
+
+
+def unexplained(runs: Sequence[Run], public: Collection[str]) -> list[Run]:
+    """The runs without the record's own codes and terms, a standard's addresses, and concentrations."""
+
+    def spans(text: str) -> Iterator[tuple[int, int]]:
+        # A term is often followed by its code in brackets.
+        for start in (text, text.partition(" (")[0]):
+            if len(term := start.strip()) > 3 and term in public and not term.isdecimal():
+                yield 0, len(start)
+                break
+        codes = (code.span() for code in _CODE.finditer(text) if code[0] in public)
+        yield from sorted(
+            [*codes, *terms.public_uris(text), *(c.span() for c in _CONCENTRATION.finditer(text))]
+        )
+
+    return without(runs, spans)
+
+
+def _is_common_noun(text: str) -> bool:
+    return shapes.is_category(text) and all(
+        load_lexicon()[word].casing <= _SELDOM_CAPITALIZED for word in text.split()
+    )
+
+
+def _is_heading(text: str) -> bool:
+    return is_schema_name(text) and not shapes.could_identify(text)
 
 
 class Narrative:
@@ -75,6 +109,11 @@ class Narrative:
         time = times.COMPACT.fullmatch(text)
         if text in self._public and not label:
             return
+        if cell.local == "th" and not label and _is_heading(text):
+            self._add(runs, field, coded=True)
+            return
+        if hint and hint.lower() == "name" and _is_common_noun(text):
+            hint = None  # In a clinical table, that of a drug, a test or a habit.
         if time and time["day"]:
             label = "DATE_TIME"
         elif label == "DATE_TIME" and shapes.shape_of(text) != label:
@@ -85,13 +124,14 @@ class Narrative:
             return
         self._add(runs, field, hint=hint, label=label)
 
-    def _public_spans(self, text: str) -> Iterator[tuple[int, int]]:
-        if len(term := text.strip()) > 3 and term in self._public and not term.isdecimal():
-            yield 0, len(text)
-        else:
-            yield from (code.span() for code in _CODE.finditer(text) if code[0] in self._public)
-
-    def _add(self, runs: list[Run], field: str, hint: str | None = None, label: str | None = None) -> None:
-        runs = parted(runs if label else without(runs, self._public_spans))
+    def _add(
+        self,
+        runs: list[Run],
+        field: str,
+        hint: str | None = None,
+        label: str | None = None,
+        coded: bool = False,
+    ) -> None:
+        runs = parted(runs if label else unexplained(runs, self._public))
         if any(map(str.isalnum, text_of(runs))):
-            self._xml.draft.add(runs, field, hint=hint, label=label)
+            self._xml.draft.add(runs, field, hint=hint, label=label, coded=coded)

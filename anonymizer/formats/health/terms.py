@@ -1,7 +1,7 @@
 """Codes and their wordings: which are public, and which must still be read as text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from anonymizer.core.documents import Segment
 from anonymizer.detect.memory import is_also_a_word, name_parts
@@ -13,11 +13,14 @@ from anonymizer.formats.records.readers import Reader, read_any, read_code, read
 
 # Code systems and profiles that the whole world shares. Any other address can name the site that wrote it.
 _PUBLIC_URI = re.compile(
-    r"https?://(?:[\w-]+\.)*(?:hl7\.(?:org(?:\.[a-z]{2})?|eu|fr|it)|loinc\.org|snomed\.(?:info|org)"
+    r"https?://(?:[\w-]+\.)*(?:hl7\.(?:org(?:\.[a-z]{2})?|[a-z]{2})|loinc\.org|snomed\.(?:info|org)"
     r"|unitsofmeasure\.org|(?:nlm|nci)\.nih\.gov|ama-assn\.org|who\.int|whocc\.no|(?:cms|cdc|fda|ahrq|healthit)\.gov"
     r"|nucc\.org|nubc\.org|ncpdp\.org|ada\.org|nema\.org|ihe\.net|w3\.org|x12\.org|iso\.org|iana\.org|ietf\.org"
     r"|radlex\.org|genenames\.org|hgvs\.org|sequenceontology\.org|ensembl\.org|obolibrary\.org|omim\.org|orpha\.net"
-    r"|fhir\.(?:nhs\.uk|de|ch|nl|infoway-inforoute\.ca)|dmd\.nhs\.uk|nictiz\.nl)(?:/\S*)?"
+    r"|fhir\.(?:nhs\.uk|de|ch|nl|infoway-inforoute\.ca)|dmd\.nhs\.uk|nictiz\.nl|wpc-edi\.com|edqm\.eu"
+    # Those who publish the terminologies of a whole country.
+    r"|(?:healthterminologies|abs|pbs|aihw)\.gov\.au|ns\.electronichealth\.net\.au|standards\.digital\.health\.nz"
+    r"|(?:gematik|kbv|bfarm|medizininformatik-initiative)\.de|esante\.gouv\.fr|ehealth\.fgov\.be|nrces\.in)(?:/\S*)?"
     r"|https?://(?:[\w-]+\.)*fhir\.org(?:/[\w./|#-]*)?|urn:(?:ietf|iso|ihe|dicom|hl7-org):[\w:.-]+"
 )
 # The names of HL7's table 0396, with the spellings that senders use for them.
@@ -27,6 +30,7 @@ _PUBLIC_NAME = re.compile(
 )
 # Counties, ZIP codes and named places have public code systems too.
 _PLACES = re.compile(r"(?i)(?:urn:oid:)?2\.16\.840\.1\.113883\.6\.(?:93|231|245)|FIPS ?6[-_]4|.*fips-?county")
+_URI = re.compile(r"https?://[\w./-]*\w(?![^\s,;)}])")
 _MOST_WORDS = 6
 _NUMBER_OR_DATE = re.compile(r"\d{5}|\d[/.-]\d+[/.-]\d|\d/\d")
 
@@ -37,6 +41,12 @@ def is_public_system(system: str) -> bool:
 
 def is_public_uri(uri: str) -> bool:
     return bool(_PUBLIC_URI.fullmatch(uri))
+
+
+def public_uris(text: str) -> Iterator[tuple[int, int]]:
+    """Where they stand in a longer text. One that may end in a record's number is not taken on trust."""
+    found = (uri for uri in _URI.finditer(text) if is_public_uri(uri[0]))
+    return (uri.span() for uri in found if not re.search(r"\d{5}", uri[0]))
 
 
 def codes_places(system: str) -> bool:
@@ -56,7 +66,7 @@ def could_be_a_name(word: str, lists: int = FIRST_NAME | SURNAME | CITY) -> bool
 def read_wording(value: str) -> str | None:
     """Text in a coded field with no code beside it. Somebody may have typed it, so only a short term is trusted."""
     words = LETTERS.findall(value)
-    if len(words) > _MOST_WORDS or _NUMBER_OR_DATE.search(value) or any(map(could_be_a_name, words)):
+    if len(words) > _MOST_WORDS or _NUMBER_OR_DATE.search(value) or any(map(shapes.is_name_word, words)):
         return read_any(value)
     return read_code(value)
 
@@ -67,6 +77,12 @@ PUBLIC_READERS, LOCAL_READERS = (read_term, read_constant), (read_code, read_wor
 def is_trusted(segment: Segment) -> bool:
     """Whether the segment's structure explains it, so that the model does not read it."""
     return not segment.label and (segment.coded or not segment.scan)
+
+
+def repeatable(public: Iterable[Segment], local: Iterable[Segment]) -> set[str]:
+    """The codes and terms that stay in a narrative. A site's own do so only if they cannot be a name or an id."""
+    own = (segment.text.strip() for segment in filter(is_trusted, local))
+    return {segment.text.strip() for segment in public} | {t for t in own if not shapes.could_identify(t)}
 
 
 def names_in(segments: Iterable[Segment]) -> set[str]:

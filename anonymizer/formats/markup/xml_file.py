@@ -20,7 +20,14 @@ from anonymizer.formats.markup.html_reader import INLINE
 from anonymizer.formats.markup.ruled_fields import RuledFields
 from anonymizer.formats.markup.seams import parted_inline
 from anonymizer.formats.markup.values import Values
-from anonymizer.formats.markup.xml_scanner import MAX_MARKUP_BYTES, Node, Xml, decode_xml, escape_comment
+from anonymizer.formats.markup.xml_scanner import (
+    MAX_MARKUP_BYTES,
+    MAX_RECORD_TAGS,
+    Node,
+    Xml,
+    decode_xml,
+    escape_comment,
+)
 
 _INLINE = (INLINE - {"code", "data", "time"}) | set(
     "tspan hi emphasis bold italic r t rPr pPr proofErr bookmarkStart bookmarkEnd hyperlink".split()
@@ -40,10 +47,11 @@ _DOCTYPE_PART = re.compile(
     r"""|"(?P<double>[^"]*)"|'(?P<single>[^']*)'|>""",
     re.DOTALL,
 )
+_PROLOG = r"(?s)(?:[^<]++|<\?.*?\?>|<!--.*?-->)*+"
 _HL7_V3 = re.compile(
-    r"(?s)(?:[^<]++|<\?.*?\?>|<!--.*?-->)*+"
-    r"""<(?:(?:\w+:)?ClinicalDocument[\s>]|\w+\s[^>]*?xmlns\s*=\s*["']urn:hl7-org:v3["'])"""
+    rf"""{_PROLOG}<(?:(?:\w+:)?ClinicalDocument[\s>]|\w+\s[^>]*?xmlns\s*=\s*["']urn:hl7-org:v3["'])"""
 )
+_FHIR = re.compile(rf"""{_PROLOG}<[A-Z]\w+\s[^>]*?xmlns\s*=\s*["']http://hl7\.org/fhir["']""")
 _LONGEST_PATH = 200
 # The tables of XHTML, CDA, DocBook, Excel 2003 and OpenDocument.
 _TABLES, _ROWS = {"table", "informaltable"}, {"tr", "row", "table-row"}
@@ -223,9 +231,14 @@ def process(source: IO[bytes], sink: IO[bytes] | None, job: Job) -> None:
         html_file.process(io.BytesIO(data), sink, job)
         return
     text, encoding = decode_xml(data, job.decoding)
-    if _HL7_V3.match(text):
+    if not job.plain_xml and _HL7_V3.match(text):
         job.hand_over("cda", io.BytesIO(data), sink)
         return
+    if not job.plain_xml and _FHIR.match(text):
+        if text.count("<") <= MAX_RECORD_TAGS:
+            job.hand_over("fhir-xml", io.BytesIO(data), sink)
+            return
+        job.warn(f"FHIR of over {MAX_RECORD_TAGS:,} tags was read as any XML, so codes may change; split it")
     values = Values(job, Members(job, "embedded file", rewrite=sink is not None))
     xml = Xml(Draft(text, values.segments, lines=True), encoding)
     del data

@@ -19,6 +19,7 @@ from anonymizer.formats.markup.xml_tree import Kind, Table
 from anonymizer.formats.markup.xml_tree import Node as Node
 
 MAX_MARKUP_BYTES = 64 << 20
+MAX_RECORD_TAGS = 600_000  # Of a health record, which is one document. Each takes two kilobytes to handle.
 MAX_DEPTH = 256
 MAX_ENTITY_DEPTH = 16
 MAX_ENTITY_TEXT = 10_000_000  # Characters that all references to declared entities may add up to.

@@ -4,7 +4,7 @@ import json
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from anonymizer.core.documents import Document, Handled, Segment
 from anonymizer.core.labels import ID_LABELS
@@ -122,7 +122,7 @@ class JsonRecord:
         for whose, (node, parent) in self.parts.items():
             if whose.subject != (whose.within and whose.within.subject) and self.job.withdrew(whose):
                 gone[parent].add(node)
-        patches = [patch for parent, nodes in gone.items() for patch in removals(parent, nodes)]
+        patches = [patch for parent, nodes in gone.items() for patch in self.removals(parent, nodes)]
         return apply_patches(self.piece.text, patches) if patches else None
 
     def _survey(self, place: Place, samples: Mapping[str, Sequence[str]]) -> None:
@@ -201,7 +201,13 @@ class JsonRecord:
     def remove(self, node: Node, parent: Node) -> None:
         self._removed[parent].add(node)
 
+    def removals(self, parent: Node, removed: Collection[Node]) -> Iterator[Patch]:
+        return removals(parent, removed)
+
     def output(self, handled: Handled) -> str:
+        return apply_patches(self.piece.text, self.patches(handled))
+
+    def patches(self, handled: Handled) -> list[Patch]:
         patches = list(self._key_patches(handled))
         for node, given in self._edited:
             segment = handled[given]
@@ -216,8 +222,8 @@ class JsonRecord:
             elif text != node.text:
                 patches.append(self._patch(node, text))
         for parent, removed in self._removed.items():
-            patches += removals(parent, removed)
-        return apply_patches(self.piece.text, patches)
+            patches += self.removals(parent, removed)
+        return patches
 
     def _patch(self, node: Node, text: str) -> Patch:
         if node.kind == "number":
