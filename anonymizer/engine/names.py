@@ -15,6 +15,7 @@ from anonymizer.engine.pipeline import Pipeline
 from anonymizer.formats.machine import BUILD_FILES
 from anonymizer.formats.records.field_names import is_schema_name
 from anonymizer.language import ENGLISH
+from anonymizer.language.english.fields import FIELD_WORDS
 
 _DATE_WITH_UNDERSCORES = re.compile(r"(?<!\d)(?:(?:19|20)\d\d_\d\d?_\d\d?|\d\d?_\d\d?_(?:19|20)\d\d)(?!\d)")
 _JOINER = re.compile(r"_|(?<=[^\W\d_])[-+.](?=[^\W_])|(?<=\d)[-+.](?=[^\W\d_])")
@@ -30,6 +31,13 @@ _LONG_NUMBER = re.compile(r"(?<!\d)(?!000)\d{6,}")
 _HL7_MESSAGE = re.compile(
     r"\A(?:ACK|ADT|BAR|DFT|MDM|MFN|OM[GLP]|OR[MRU]|OUL|PPR|QBP|QRY|RAS|RDE|RDS|REF|RSP|SIU|SRM|VX[QRUX])"
     r"(?:[-_^]?[A-Z]\d\d\b|(?=[-_][A-Z]?\d{1,3}(?!\d))|\Z)",
+    re.IGNORECASE,
+)
+# The names of encodings, and of the standards and systems that exports come from.
+_TECHNICAL = re.compile(
+    r"(?<![^\W_])(?:(?:cp|win(?:dows)?)[-_]?(?:125\d|437|85\d|86\d|9[345]\d)|latin[-_]?\d\d?|iso[-_]?8859[-_]?\d\d?"
+    r"|us[-_]?core|redcap|synthea|omop|ohdsi|pcornet|i2b2|cdisc|sdtm|c?cda|fhir|dicom|loinc|snomed|rxnorm|meddra|hcpcs)"
+    r"(?![^\W_])",
     re.IGNORECASE,
 )
 # A few bytes are too few to infer an encoding from, and a word that cannot be read could be a name.
@@ -81,6 +89,7 @@ class NameScanner:
             return []
         stem = self._own_tag.sub(lambda tag: " " * len(tag[0]), without_extension(name))
         stem = _HL7_MESSAGE.sub(lambda kind: " " * len(kind[0]), stem)
+        stem = _TECHNICAL.sub(lambda word: " " * len(word[0]), stem)
         spaced = list(_JOINER.sub(" ", with_dashed_dates(stem)))
         for address in _ADDRESS.finditer(stem):
             spaced[address.start() : address.end()] = address[0]
@@ -181,7 +190,8 @@ def _is_plain(text: str) -> bool:
         return entry.is_ordinary_word or len(words[0]) < 3 or _is_shorthand(words[0])
     # Tables and files are named in abbreviations, as in CDM_SOURCE and hl7_feed.
     plain = (
-        load_lexicon()[word].is_ordinary_word or (not word.istitle() and _is_shorthand(word))
+        load_lexicon()[word].is_ordinary_word
+        or (not word.istitle() and (_is_shorthand(word) or (len(words) > 2 and word.lower() in FIELD_WORDS)))
         for word in words
     )
     is_initials = all(len(word) < 3 for word in words)

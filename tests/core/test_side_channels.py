@@ -29,6 +29,7 @@ def test_a_hidden_key_is_in_no_message_or_report(cli):
 
 def test_names_keep_their_extensions_and_harmless_words(cli):
     harmless = ["g.ipynb", "SIU_12.hl7", "ADT_A01.hl7", "CDM_SOURCE.csv", "LABEVENTS.csv", "card.tex.gz"]
+    harmless += ["cp1250.txt", "latin2.txt", "uscore.json", "PAT_ENC_HSP.tsv", "redcap", "labs_to_loinc.csv"]
     Path("in").mkdir()
     for name in [*harmless, "Okonkwo.ipynb", "NGUYEN_12.hl7", "mary.mason", "WU_LI.txt"]:
         Path("in", name).touch()

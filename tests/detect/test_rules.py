@@ -29,7 +29,14 @@ EVIDENCE = {
     "url": ["(see «https://x.example/a_(b)?q=1»).", "file:///etc/hosts"],
     "url-www": ["at «www.example.me/jo», then", "www. is a prefix"],
     "url-domain": ["visit «rosas-bakery.co.uk/menu».", "run setup.py, read user.id", "import java.io"],
-    "ipv4": ["from «10.2.33.4»:8080", "version 10.2.33.4", "300.1.1.1", "Chrome/120.0.0.0", "1.3.6.1.4.1"],
+    "ipv4": [
+        "from «10.2.33.4»:8080",
+        "version 10.2.33.4",
+        "300.1.1.1",
+        "is 0.12.0.0",
+        "Chrome/120.0.0.0",
+        "1.3.6.1.4.1",
+    ],
     "ipv6": ["[«2001:db8::8a2e:7334»]:443", "addr «fe80::1»%eth0", "xs[1::2] std::vector 12:30:45:10"],
     "mac": ["hw «00:1B:44:11:3A:B7»", "«001b.4411.3ab7»", "12:30:45"],
     "phone-north-america": [

@@ -57,7 +57,9 @@ def _is_domain(text: Text, match: re.Match[str]) -> bool:
 
 
 def _is_ipv4(text: Text, match: re.Match[str]) -> bool:
-    return all(int(part) < 256 for part in match[0].split(".")) and not is_version(text, match)
+    parts = [int(part) for part in match[0].split(".")]
+    # No host has an address in 0.0.0.0/8 (RFC 1122), but many a program has such a version.
+    return max(parts) < 256 and parts[0] > 0 and not is_version(text, match)
 
 
 def _is_ipv6(text: Text, match: re.Match[str]) -> bool:
