@@ -1,8 +1,12 @@
 """What a code or a question says of its answer."""
 
+import tomllib
+
 import pytest
 
+from anonymizer.formats.common import questions
 from anonymizer.formats.common.questions import BIRTH, asked_for, label_of_answer
+from anonymizer.formats.records.shapes import is_checked_code
 
 
 @pytest.mark.parametrize(
@@ -39,3 +43,11 @@ def test_an_answer_is_labelled_only_if_it_fits_its_question(question, answer, un
 def test_births_are_told_from_other_dates(wording):
     assert asked_for(wordings=[wording]) == BIRTH
     assert asked_for(wordings=["Delivery date"]) == "DATE_TIME"
+
+
+def test_every_listed_code_has_its_check_digit():
+    codes = tomllib.loads(questions._TABLE.read_text())["codes"]
+    dicom = {"110180", "112002", "121022"}
+    assert [code for listed in codes.values() for code in listed if not is_checked_code(code)] == [
+        code for code in codes["ID"] if code in dicom
+    ]

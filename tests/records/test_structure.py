@@ -62,6 +62,15 @@ def rows(text):
         ("hb_a1c_v2", "6.5"),
         ("end_date", "9999-12-31"),
         ("patient_id", "0"),
+        ("drugstopoffset", "12150"),
+        ("routeadmin", "IVPB"),
+        ("admissiondxname", "No"),
+        ("icd9code", "V58.61"),
+        ("dose_val_rx", "1400-2900"),
+        ("itemid (source)", "221906"),
+        ("shown_as", "G/DL"),
+        ("region", "Midwest"),
+        ("address", "Not applicable"),
     ],
 )
 def test_an_explained_cell_stays_and_meets_no_model(table, scanned, tmp_path, name, cell):
@@ -211,6 +220,11 @@ def test_a_schema_names_the_patient_and_the_links(header, title, patient, links)
     assert (match.title, match.patient, match.links) == (title, patient, links)
 
 
+def test_an_older_synthea_table_is_known():
+    match = recognize("PATIENT START_YEAR END_YEAR PAYER OWNERSHIP".split(), schemas_of(Policy()))
+    assert match.holds["OWNERSHIP"] == "codes"
+
+
 def test_a_common_header_is_no_schema():
     assert recognize("id name address city state zip phone".split(), schemas_of(Policy())) is None
 
@@ -244,3 +258,14 @@ def test_globs(name, path, matches):
 
 def test_our_own_tag_names_no_field(rewrite):
     assert rewrite("t.csv", "mrn,note\n4417023,hello\n").stdout == "mrn,note\n[MEDICAL_RECORD_1],hello\n"
+
+
+def test_dates_of_a_later_century_are_dates_under_any_name(table):
+    (row,) = table("dod,dod_ssn\n2165-08-12 00:00:00,2165-08-12 00:00:00\n")
+    assert row["dod"] == row["dod_ssn"] != "2165-08-12 00:00:00"
+
+
+def test_a_row_with_an_unquoted_comma_keeps_its_columns(table):
+    text = "supplier_id,address,zip,country\n13,Elm St. 4,60601,Italy\n14,Viale Dante, 75,48100,Italy\n"
+    row = list(table(text)[1].values())
+    assert (row[0], row[-1]) == ("14", ["Italy"]) and "48100" not in row and "Viale Dante" not in row

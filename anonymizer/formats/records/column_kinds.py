@@ -55,6 +55,9 @@ _MOMENT_IN_UNITS = re.compile(
 _PERSONAL_CODE = re.compile(r"[A-Za-z]{1,6}[_-]?\d{3,}|\d{5,}")
 _LOGIN = re.compile(r"[a-z][a-z0-9._-]{2,30}")
 _FRACTION_OR_DEBT = re.compile(r"-\d{1,8}|-?\d+[.,]\d*[1-9]\d*")
+_SALES_REGION = re.compile(
+    r"(?i)(?:(?:north|south|east|west|mid|central)(?:ern)?[ -]?){1,2}|EMEA|APAC|LATAM|AMER"
+)
 _OF_NUMBERS = {QUANTITY: AMOUNTS, CATEGORY: CATEGORIES, PROSE: TEXT}
 
 
@@ -183,6 +186,8 @@ def _by_heading(key: str, values: Sequence[str], policy: Policy) -> Judgement | 
         return _labelled(label, BY_NAME, reader_for(label, has_digits(3)))
     if words.endswith("region") and mostly(shapes.is_region, values, 0.5):
         return _by_label(key, "REGION", values, policy, BY_BOTH)
+    if re.search(r"\b(?:region|zone|territory)\b", words) and mostly(_SALES_REGION.fullmatch, values):
+        return Judgement(CATEGORIES, _unless(_SALES_REGION.fullmatch, HARMLESS, read_category), BY_BOTH)
     if headings.unit_of_age(key):
         return _by_label(key, "AGE", values, policy, BY_NAME)
     says_date = "date" in words.split() and not words.endswith("to date") and noun is None

@@ -31,13 +31,15 @@ _KINDS = {
     rf"|(?:{_ANY}(?:{_THING}|{_MEASURED}|{_CLINICAL}|error|exit|response|revenue|billing|charge|source|class|race"
     rf"|ethnicity|gender|sex|department|dept|stock|disposition) )?{_CODE}|{_ANY}(?:code|coding) ?system"
     rf"|{_ANY}(?:unit|uom|unit of measure(?:ment)?|(?:ref(?:erence)?|normal|code) range|strength|route|drug|product)"
+    r"|route (?:of )?admin\w*|(?:dose|form) unit .+"
     rf"|{_ANY}{_MEASURED}(?: (?:name|label))?|drug name .+",
     TERMS: rf"{_ANY}{_THING} (?:name|title|label)",
-    CATEGORIES: rf"{_ANY}(?:{_THING}|{_MEASURED}|{_CLINICAL}) (?:name|description|desc|descr|display|term)"
-    rf"|{_ANY}(?:diagnosis|specialt?i?t?y|modality|frequency|interpretation|disposition|job title|contact title)",
+    CATEGORIES: rf"{_ANY}(?:{_THING}|{_MEASURED}|{_CLINICAL}) (?:name|description|desc|descr|display|term|string)"
+    rf"|{_ANY}(?:diagnosis|dx|specialt?i?t?y|modality|frequency|interpretation|disposition|job title|contact title)",
     AMOUNTS: rf"{_ANY}(?:milliseconds|freight|expense|profit|sales|spend|budget|wage|premium|copay|deductible"
     r"|volume|width|depth|distance|average|avg|median|in stock|on order|on hand|views|clicks|likes|supply"
-    r"|[a-z]*wgt|as number|num value|value num|range (?:low|high|lower|upper))",
+    r"|[a-z]*wgt|as number|num value|value num|range (?:low|high|lower|upper)|offset|elapsed|interval|los"
+    r"|dose (?:val|value|amount)(?: .+)?)",
     ANSWERS: r"(?:(?:obs|observation|result|answer|response|meas|measurement|lab|item|field|attribute|text|string)"
     r" )?(?:value|val|answer|response|result)(?: (?:text|string|as string|char))?",
 }
@@ -60,14 +62,43 @@ _POINTS_TO_STAFF = re.compile(
 _ENDING = re.compile(
     r"([a-z]{2,}?)(id|code|cd|name|date|time|type|description|desc|amount|cost|weight|rate|unit|uom|status|category)"
 )
+_USUAL_WORD = re.compile(
+    rf"{_MEASURED}|{_CLINICAL}|{_SYSTEM}|code|name|date|time|type|text|value|unit|status|offset|source|admit|dose"
+)
+_SHORTEST_WORD, _LONGEST_WORD, _RAREST = 4, 14, 14
+_REMARK = re.compile(r"(?<=\w) \([^()]*\)\Z")
 _AGE_IN = re.compile(
     rf"{_ANY}age(?: .+)? (?P<unit>day|week|wk|month|mo|hour)s?(?: at .+)?|days (?:to|from|since) birth"
 )
 
 
+def _is_common(word: str) -> bool:
+    entry = load_lexicon()[word]
+    return len(word) >= _SHORTEST_WORD and entry.is_ordinary_word and entry.rarity <= _RAREST
+
+
+def _run_together(word: str) -> list[str]:
+    """The fewest common words that spell one such as "drugstopoffset". One of them must be usual in headers."""
+    if load_lexicon()[word].casing or not _USUAL_WORD.search(word):
+        return [word]
+    splits: dict[int, list[str]] = {0: []}
+    for end in range(2, len(word) + 1):
+        found = [
+            [*splits[start], part]
+            for start in range(max(0, end - _LONGEST_WORD), end - 1)
+            if start in splits and (_USUAL_WORD.fullmatch(part := word[start:end]) or _is_common(part))
+        ]
+        if found:
+            splits[end] = min(found, key=len)
+    parts = splits.get(len(word), [])
+    return parts if any(map(_USUAL_WORD.fullmatch, parts)) else [word]
+
+
 def _taken_apart(word: str) -> list[str]:
     ending = _ENDING.fullmatch(word)
-    if not ending or (load_lexicon()[word].casing and not meaning_of_field(" ".join(ending.groups()))):
+    if not ending:
+        return _run_together(word)
+    if load_lexicon()[word].casing and not meaning_of_field(" ".join(ending.groups())):
         return [word]
     # "valid" and "covid" end in no id.
     is_word = (
@@ -82,7 +113,8 @@ def _taken_apart(word: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> str:
-    return " ".join(part for word in tidy_field_name(name).split() for part in _taken_apart(word))
+    words = re.sub(r"(?<=\d)(?=[a-z]{4})", " ", tidy_field_name(_REMARK.sub("", name[:100]))).split()
+    return " ".join(part for word in words for part in _taken_apart(word))
 
 
 def label_in(name: str) -> str | None:

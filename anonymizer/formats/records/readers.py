@@ -29,6 +29,8 @@ _IN_ITS_PLACE = {
 }
 _VAGUE = ("ADDRESS", "LOCATION", "ORGANIZATION", "PERSON", "ID")
 _YEAR_ALONE = re.compile(rf"({shapes.YEAR.pattern}|\d\d)(?:\.0)?")
+_UNIT = re.compile(r"(?i)[mµμunpfk]?(?:c?g|mol|eq|i?u|l)/(?:[dmµμu]?l|kg|g|min|hr?|day|m2|mm3)")
+_RANGE = re.compile(r"(\d{1,5}(?:\.\d+)?) ?[-–] ?(\d{1,5}(?:\.\d+)?)")
 _AGE = re.compile(r"(\d{1,3})(?:[.,]\d+)?(?: ?y\w*)?")
 
 
@@ -36,7 +38,7 @@ def read_any(value: str) -> str | None:
     if shapes.SMALL_NUMBER.fullmatch(value):
         return None if shapes.YEAR.fullmatch(value) else HARMLESS
     if len(value) < 15:
-        return HARMLESS if shapes.PLACEHOLDER.fullmatch(value) else None
+        return HARMLESS if shapes.PLACEHOLDER.fullmatch(value) or _UNIT.fullmatch(value) else None
     return "ID" if len(value) <= LONGEST_VALUE and is_device_or_study_id(value) else None
 
 
@@ -79,6 +81,13 @@ def _read_short_category(value: str) -> str | None:
     return None if shapes.could_identify(value) else read_code(value)
 
 
+def _is_range(value: str) -> bool:
+    """From a smaller number to a larger. A local phone number has that form too, but is seldom round."""
+    if not (ends := _RANGE.fullmatch(value)) or float(ends[1]) >= float(ends[2]):
+        return False
+    return not re.fullmatch(r"\d{3}-\d{4}", value) or ends[1][-1] == ends[2][-1] == "0"
+
+
 def read_amount(value: str) -> str | None:
     # The detectors would take the column's name as proof of an amount, so what cannot be one is labelled here.
     if len(value) > 9 and value[0] != "+":
@@ -86,7 +95,7 @@ def read_amount(value: str) -> str | None:
             return "CREDIT_CARD"
         if label := shapes.shape_of(value):
             return label
-    return HARMLESS if shapes.AMOUNT.fullmatch(value) else read_category(value)
+    return HARMLESS if shapes.AMOUNT.fullmatch(value) or _is_range(value) else read_category(value)
 
 
 def read_answer(value: str) -> str | None:

@@ -13,6 +13,7 @@ from anonymizer.language import ENGLISH
 TAG = re.compile(r"\[[A-Z][A-Z0-9_]*_[0-9a-z]{1,16}\]")
 PLACEHOLDER = re.compile(
     r"[\W_]*|null|(?-i:NA|na)|n\.a\.|#?n/a|(?-i:nan|NaN|NaT)|none|unknown|not (?:known|given|available|provided)"
+    r"|not (?:applicable|indicated|recorded|specified|stated)|(?-i:UNK)"
     r"|missing|true|false|yes|(?:sub|grand )?totals?:?|\\N",
     re.IGNORECASE,
 )
@@ -35,8 +36,9 @@ EPOCH = re.compile(r"1\d{9}(?:\d{3}){0,3}(?:\.\d+)?")
 _MONTH = rf"(?:{'|'.join(ENGLISH.months)})\.?"
 _CLOCK = r"(?:[T ,]{1,2}\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)?)?"
 SHAPES = {
+    # Exports that were shifted once already, as for research, have years past 2100.
     "DATE_TIME": re.compile(
-        rf"(?:{YEAR.pattern}([-/.])[01]?\d\1[0-3]?\d|[0-3]?\d([-/.])[0-3]?\d\2{YEAR.pattern}|[0-3]?\d/[0-3]?\d/\d\d"
+        rf"(?:(?:1[89]|2[0-2])\d\d([-/.])[01]?\d\1[0-3]?\d|[0-3]?\d([-/.])[0-3]?\d\2{YEAR.pattern}|[0-3]?\d/[0-3]?\d/\d\d"
         rf"|\d\d?[-. ]{{0,2}}{_MONTH}[- ]?\d\d(?:\d\d)?|{_MONTH} \d\d?,? \d{{4}}){_CLOCK}",
         re.IGNORECASE,
     ),

@@ -3,6 +3,7 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 
 from anonymizer.core.documents import Document, Handled, Segment
 from anonymizer.detect.hints import label_for_field, meaning_of_field
@@ -159,15 +160,21 @@ class Table:
         if len(row) > len(self.columns):
             self._widen(len(row))
         document = Document([])
-        for n, (cell, column) in enumerate(zip(row, self.columns, strict=False), 1):
+        realigned = self._realigned(row) if misaligned else None
+        for n, (cell, column) in enumerate(zip(row, realigned or self.columns, strict=False), 1):
             segment = column.segment(cell, self.record, line, n)
-            if misaligned:
+            if misaligned and not (column.read and (realigned or n == 1)):
                 segment.scan, segment.coded = True, False
             document.segments.append(segment)
-            if column.is_subject:
+            if column.is_subject and not (realigned and n > 1 and realigned[n - 2] is column):
                 document.subject = cell.strip() or None
         self._columns.relate(document.segments)
         return document
+
+    def _realigned(self, row: Row) -> list[Column] | None:
+        """Each cell's column, where the cells too many are just those that begin with a space, as after a comma."""
+        places = list(accumulate((not cell.startswith(" ") for cell in row[1:]), initial=0))
+        return [self.columns[n] for n in places] if places[-1] == self.width - 1 else None
 
     def _form_row(self, row: Row, line: int) -> Document:
         """A form is one document, since its rows speak of one person."""
