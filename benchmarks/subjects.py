@@ -65,7 +65,9 @@ def main() -> None:
         )
         if options.folder:
             plain, by_subject = (
-                measured(*run, options.folder, "-o", work / f"out{len(flags)}", *flags)[0]
+                measured(
+                    *run, options.folder, "-o", work / f"out{len(flags)}", "--exclude", "README.md", *flags
+                )[0]
                 for flags in ((), ("--by-subject",))
             )
             print(
