@@ -66,7 +66,7 @@ def _overview(report: dict[str, Any], summary: Summary, results: Mapping[str, Re
         "Files written": summary.done,
         "Identifiers replaced": summary.counts.total(),
         "Files that failed": len(summary.failed),
-        "Excluded or skipped": excluded + len(summary.skipped),
+        "Excluded or skipped" if "input" in report else "Skipped": excluded + len(summary.skipped),
     }
     problems = {}
     if not summary.ok:
@@ -157,21 +157,18 @@ def _treatment(column: ColumnSummary, actions: Mapping[str, int]) -> str:
 
 
 def _columns(columns: Sequence[ColumnSummary]) -> str:
-    """A standard's messages have hundreds of fields, so those that were treated alike share a row."""
-    rows = defaultdict(list)
-    for place, column in enumerate(columns):
-        rows[place if len(columns) <= _MOST_ROWS else column.treatment].append(column)
-    return grid(
-        ("Column", "What was done", "Cells", "Changed"),
-        [
-            (
-                ", ".join(column.name for column in own),
-                _treatment(own[0], sum((Counter(column.actions) for column in own), Counter())),
-                sum(column.cells for column in own),
-                sum(column.changed for column in own),
-            )
-            for own in rows.values()
-        ],
+    if len(columns) <= _MOST_ROWS:
+        rows = [(c.name, _treatment(c, c.actions), c.cells, c.changed) for c in columns]
+        return grid(("Column", "What was done", "Cells", "Changed"), rows)
+    # A standard's messages have hundreds of fields, so those that were treated alike are given together.
+    alike = defaultdict(list)
+    for column in columns:
+        alike[column.treatment].append(column)
+    return "".join(
+        f"<p>{escape(_treatment(own[0], sum((Counter(c.actions) for c in own), Counter())))}. "
+        f"Changed: {sum(c.changed for c in own):,} of {counted(sum(c.cells for c in own), 'cell')}."
+        f'<small class="names">{escape(", ".join(c.name for c in own))}</small></p>\n'
+        for own in alike.values()
     )
 
 

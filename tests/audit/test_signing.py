@@ -118,7 +118,7 @@ def test_dates_of_a_health_record_are_not_called_tags_and_no_field_of_a_wide_one
     write("in/wide.csv", ",".join(f"dose_{n}" for n in range(400)) + "\n" + ",".join(["2.5"] * 400) + "\n")
     page = run()
     assert "birthDate Dates: cut to the year (1); removed (1) 2 2" in page
-    assert "dose_398, dose_399 numbers kept 400 0" in page
+    assert "numbers kept. Changed: 0 of 400 cells. dose_0, dose_1" in page and "dose_399" in page
 
 
 def test_the_two_causes_of_a_tagged_date_are_told_apart_and_no_given_option_is_advised(run, write, key):
@@ -181,3 +181,4 @@ def test_a_failed_check_stands_at_the_top_without_its_values(run, cli, check, wr
 def test_a_report_of_the_first_release_gives_a_page(cli):
     assert cli("audit", Path(__file__).parent / "version_1/audit.json", "-o", "old.html").status == 0
     assert "Files written 1" in words("old.html") and "release not recorded" in words("old.html")
+    assert "Excluded or skipped" not in words("old.html")
