@@ -12,7 +12,6 @@ from anonymizer.engine.outcome import FileOutcome, Summary
 _MOST_REASONS, _OPEN_UP_TO = 50, 5
 _PLACE = re.compile(r"\b(?:line|row|record|page|message) [\d,]+(?:, column \d+| \(line \d+\))?: ")
 _LOSS = re.compile(r"\b(?:removed|left out|dropped|painted over|turned into nulls|only the first frame)\b")
-_SKIP_ADVICE = re.compile(r",? or use --on-error skip")
 _NUMBERS = (
     '<p class="quiet">Whoever holds the input can look a number up: '
     "<code>anonymizer audit --number N INPUT</code>.</p>"
@@ -64,10 +63,7 @@ def _by_reason(outcomes: Sequence[FileOutcome]) -> str:
     for outcome in outcomes:
         reason, name = _PLACE.sub("", outcome.reason or ""), outcome.source
         if outcome.status == "done":
-            reason, name = (
-                _SKIP_ADVICE.sub("", reason),
-                f"{name} ({counted(outcome.dropped_records, 'record')})",
-            )
+            name += f" ({counted(outcome.dropped_records, 'record')})"
         by_reason[reason].append(name)
     groups = sorted(by_reason.items(), key=lambda group: -len(group[1]))
     parts = [

@@ -359,7 +359,7 @@ class FileJob:
     def reject_record(self, message: str) -> None:
         if self.policy.on_error != "skip":
             raise InputError(message)
-        self.leave_out(message)
+        self.leave_out(message.removesuffix(", or use --on-error skip"))
 
     def leave_out(self, reason: str) -> None:
         self.outcome.dropped_records += 1

@@ -65,7 +65,8 @@ def test_all_that_is_left_out_or_unread_is_listed(run, write):
         "whatever they hold #5 in/visits.csv: remark",
     ):
         assert expected in page
-    assert "--on-error" not in page and "quenby" not in (page + Path("audit.json").read_text()).lower()
+    both = (page + Path("audit.json").read_text()).lower()
+    assert "--on-error" not in both and "quenby" not in both
 
 
 def test_failed_files_of_one_shown_name_can_be_looked_up(run, write, cli):

@@ -50,8 +50,9 @@ class Links:
                 and result.edits[0].action == LINK.name
             ):
                 self._job.warn(
-                    "FHIR ids became keyed digests, so that references resolve; Safe Harbor bars derived codes, "
-                    "so add --crosswalk, or give no key"
+                    "FHIR ids became digests under a key that nobody keeps, so that references resolve"
+                    + "; Safe Harbor bars derived codes, so add --crosswalk"
+                    * (not self._job.policy.crosswalk)
                 )
             return result.output
 
