@@ -71,3 +71,10 @@ def test_shifted_days_keep_the_width_of_syslog(run):
     lines = run("syslog", text, "--mode", "surrogate").stdout.splitlines()
     assert {line[6:16] for line in lines} == {" 14:56:48 "}
     assert len({line[:6] for line in lines}) == 31
+
+
+@pytest.mark.parametrize("lead", ["\x1b[32m", "web-1  | ", "\x1b[36mweb-1  | \x1b[0m"])
+def test_fields_go_behind_a_colour_or_a_service(run, lead):
+    output = run("app.log", "".join(lead + line for line in LOG.splitlines(True)), "--policy", "logs").stdout
+    assert output.count(lead) == 6
+    assert "tern" not in output and "hope" not in output

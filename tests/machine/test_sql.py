@@ -115,3 +115,8 @@ def test_statements_lose_their_passwords_and_listed_values(run):
 DELETE FROM p WHERE last_name IN ('{}', '{}');\n"""
     output = run("a.sql", text.format("otter", "10.2.3.4", "beaver", "Young", "Long")).stdout
     assert output == text.format("[SECRET_1]", "[IP_ADDRESS_1]", "[SECRET_2]", "[PERSON_1]", "[PERSON_2]")
+
+
+def test_rows_are_read_in_a_script_without_semicolons(run):
+    text = "SET IDENTITY_INSERT p ON\nINSERT [dbo].[p] ([city]) VALUES (N'{}')\nINSERT [dbo].[p] ([zip]) VALUES ('{}')\n"
+    assert run("a.sql", text.format("Bath", "94110")).stdout == text.format("[LOCATION_1]", "[ADDRESS_1]")

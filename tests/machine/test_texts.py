@@ -49,10 +49,11 @@ def test_a_notebook_stays_valid(run):
     assert "Darrow" not in output and "94110" not in output
 
 
-def test_srt_is_read_across_cues(run):
-    before, after = list(srt.parse(SRT)), list(srt.parse(run("talk.srt", SRT).stdout))
+@pytest.mark.parametrize("text", [SRT, SRT.replace("284\n", "284 \n")])
+def test_srt_is_read_across_cues(run, text):
+    before, after = list(srt.parse(text)), list(srt.parse(run("talk.srt", text).stdout))
     assert [(c.index, c.start, c.end) for c in after] == [(c.index, c.start, c.end) for c in before]
-    assert [cue.content for cue in after] == ["This is <i>[PERSON_1]</i> on [PHONE_NUMBER_1]", "..."]
+    assert [cue.content.strip() for cue in after] == ["This is <i>[PERSON_1]</i> on [PHONE_NUMBER_1]", "..."]
 
 
 def test_vtt_loses_its_voices(run):

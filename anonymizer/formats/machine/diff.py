@@ -63,7 +63,7 @@ def pieces(text: str) -> list[Piece]:
         elif paths := _PATHS.match(spelt):
             has_diff |= spelt[0] != " "
             if spelt[0] in "+-" and not spelt.startswith("/dev/null", 4):
-                path = PurePosixPath(spelt[4:].partition("\t")[0].strip('"'))
+                path = PurePosixPath(spelt[4:].partition("\t")[0].strip('" '))
                 name = f"file{path.suffix}" if path.suffix else path.name
             runs = [Run(start + paths.end(), end, spelt[paths.end() :], on_one_line)]
             reading.add(runs, {"ruled": True, "prose": False})

@@ -15,11 +15,13 @@ from anonymizer.formats.machine.reading import as_name, on_one_line, process_blo
 from anonymizer.formats.machine.values import program_words
 from anonymizer.formats.records.shapes import TAG
 
-_HEADS = [re.compile(rf"^{head}", re.MULTILINE) for head in (SYSLOG, SYSLOG_5424, ACCESS)]
+# A colour may come first, or the service's name, as Compose prints it.
+_LINE_START = r"(?<![^\r\n])(?:\x1b\[[\d;]{0,20}m|[\w.-]{1,60} {1,40}\| ){0,4}+"
+_HEADS = [re.compile(_LINE_START + head) for head in (SYSLOG, SYSLOG_5424, ACCESS)]
 # Process and thread ids can be told from the message only where a level follows.
 _BEFORE_LEVEL = rf"(?: +\d{{1,7}}){{0,2}}(?= +(?:{LEVEL}|[VDIWEF] ))"
 _STAMPS = [
-    re.compile(rf"^(?:\[|<\d{{1,3}}>(?:1 )?)?{stamp}", re.MULTILINE)
+    re.compile(rf"{_LINE_START}(?:\[|<\d{{1,3}}>(?:1 )?)?{stamp}")
     for stamp in (
         rf"(?P<date>{MONTH} [ \d]?\d(?: \d{{4}})?|\d{{1,4}}[-/.]\d\d?(?:[-/.]\d{{1,4}})?|20\d{{6}})"
         rf"(?P<clock>[ T-]\d\d?:\d\d?:\d\d?(?:[.,:]\d{{1,9}})?(?:Z|[+-]\d\d:?\d\d)?(?!\d)(?:{_BEFORE_LEVEL})?)",

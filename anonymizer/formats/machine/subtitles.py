@@ -41,7 +41,7 @@ def pieces(text: str) -> list[Piece]:
         raise Broken
     spoken: list[Run] = []
     for line, timing, next_timing in zip(lines, timings, [*timings[1:], None], strict=False):
-        start, end = line.span()
+        start, end = line.start(), line.start() + len(line[0].rstrip())
         if timing or (next_timing and _COUNTER.fullmatch(line[0])):
             reading.skip(start, start := timing.end() if timing else end)
         if not text[start:end].strip():

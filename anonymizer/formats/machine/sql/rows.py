@@ -51,6 +51,10 @@ class Dump:
         opening: int | None = None  # The index of the statement's first token.
         size = 0
         while token := self._token(at_opening=opening is None):
+            # SQL Server's scripts need no semicolons.
+            if opening is not None and token.text.lower() == "insert" and self._at_line_start():
+                self._schema.learn(self._statement(opening))
+                opening = None
             if opening is None and token.kind == "word":
                 is_data = token.text.lower() in ("insert", "replace", "copy")
                 if (is_data and any(held.kind != "space" for held in self._held[1:])) or size > _HELD_TOKENS:
@@ -75,6 +79,9 @@ class Dump:
                 yield Stretch(self._taken())
                 opening, size = opening and 0, 0
         yield Stretch(self._taken())
+
+    def _at_line_start(self) -> bool:
+        return bool(self._held) and self._held[-1].text.endswith("\n")
 
     def _insert(self, token: Token, opening: int) -> re.Match[str] | None:
         is_due = token.text.lower() in ("values", "value") and len(self._held) - opening < _LONGEST_HEAD
