@@ -111,3 +111,8 @@ def test_a_value_is_found_wherever_its_language_puts_it(run, name, text, value, 
 def test_the_model_reads_what_a_script_says_and_not_its_interpreter(run):
     done = run("a.sh", "#!/bin/sh\necho Dear Marisa Tolliver\n", "--model", "default")
     assert done.stdout == "#!/bin/sh\necho Dear [PERSON_1]\n"
+
+
+def test_constants_stay(run):
+    text = 'a = +4294967296\nb = "0123456789"\nc = "0123456789abcdef"\nd = "\\U0010ffff"\n'
+    assert run("a.py", text).stdout == text

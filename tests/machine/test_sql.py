@@ -118,5 +118,7 @@ DELETE FROM p WHERE last_name IN ('{}', '{}');\n"""
 
 
 def test_rows_are_read_in_a_script_without_semicolons(run):
-    text = "SET IDENTITY_INSERT p ON\nINSERT [dbo].[p] ([city]) VALUES (N'{}')\nINSERT [dbo].[p] ([zip]) VALUES ('{}')\n"
+    text = (
+        "SET IDENTITY_INSERT p ON\nINSERT [dbo].[p] ([city]) VALUES (N'{}')\nINSERT p ([zip]) VALUES ('{}')\n"
+    )
     assert run("a.sql", text.format("Bath", "94110")).stdout == text.format("[LOCATION_1]", "[ADDRESS_1]")

@@ -104,6 +104,8 @@ class _Source:
                 reading.spell(start, end, lambda _, keyword=text[start:end]: keyword)  # type: ignore[misc]
             elif kind == "number" and not self._is_shell:
                 reading.spell(start, end, as_number)
+                if text[start - 1 : start] == "+":  # An operator, and no country's code.
+                    reading.skip(start - 1, start)
         self._end_comment()
         reading.add(prose)
         return reading.pieces(ruled=True) if self._is_shell else reading.pieces()

@@ -14,7 +14,7 @@ from anonymizer.formats.records.readers import NAMING, reader_for
 from anonymizer.language import ENGLISH
 
 _ESCAPE = re.compile(
-    r"\\(?:u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}|u[\da-fA-F]{4}|U000[\da-fA-F]{5}|x[\da-fA-F]{2}"
+    r"\\(?:u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|x[\da-fA-F]{2}"
     r"|[Nu]\{[\w -]{1,80}\}|\r\n|.)",
     re.DOTALL,
 )
@@ -33,6 +33,7 @@ _SECRET_KEY = re.compile(
 )
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[a-z])[A-Za-z\d][A-Za-z\d+/=]{9,}")
 _LOGIN = re.compile(r"[a-z][a-z\d]{2,30}(?:\.[a-z]{2,30})?")
+_ALPHABET = re.compile(r"(?i)(?:abcdef[a-z]*+)?(?:01234567(?:89)?|1234567890)(?:abcdef[a-z]*+)?\W*")
 _NAME_ALONE = re.compile(r"[^\W\d_]++(?:['’,-][^\W\d_]++)*+")
 # The machine itself, and no record on it.
 _OWN_MACHINE = re.compile(
@@ -110,7 +111,8 @@ def details_of(value: str, key: str | None, *, labels: bool = False) -> dict[str
     value, key = value.strip(), key or ""
     meaning = meaning_of_field(key)
     is_naming = meaning and meaning.kind in NAMING
-    if (is_naming and value in SHARED_ACCOUNTS) or _OWN_MACHINE.fullmatch(value):
+    is_alphabet = not meaning and _ALPHABET.fullmatch(value)
+    if is_alphabet or (is_naming and value in SHARED_ACCOUNTS) or _OWN_MACHINE.fullmatch(value):
         return AS_SYNTAX
     details: dict[str, Any] = {"hint": key if meaning else None, "prose": value.count(" ") > 3}
     if key and (label := _label_by_key(value, key, labels)):
