@@ -16,7 +16,7 @@ from pathlib import Path
 from anonymizer.measure.canary_values import DATA
 from anonymizer.measure.mentions import GENERIC, WORD
 from models.ner.people import held_out, origin_pools
-from models.ner.sources import MODELS, json_lines
+from models.ner.sources import MODELS, json_lines, public_list
 
 _LATIN_NAME = re.compile(r"[A-ZÀ-Ž][A-Za-zÀ-ž' -]{2,18}")
 _MOST_NAMES, _FEWEST_NAMES, _MOST_TOWNS = 300, 3, 600
@@ -34,6 +34,8 @@ def training_words(corpora: Path) -> set[str]:
     # The lists of people's names are left out, since `held_out` already divides them.
     lists = [p for p in MODELS.glob("lists/*.txt") if not p.name.startswith(("names_", "wordlike_"))]
     texts += [path.read_text(encoding="utf-8") for path in (*MODELS.glob("documents/*.txt"), *lists)]
+    # These fill templates too, and the names in eponyms stand for people as well.
+    texts += [" ".join(public_list(corpora, name)) for name in ("eponyms", "drugs_brand", "conditions")]
     return {word for text in texts for word in WORD.findall(text.lower())}
 
 

@@ -1,12 +1,15 @@
 """Average the weights of models that share an ancestor. The mean is steadier on unseen text than any of them.
 
-python -m models.ner.blend OUTPUT FOLDER=SHARE...
+python -m models.ner.blend OUTPUT FOLDER=SHARE... [--first-reader FOLDER]
 """
 
 import argparse
+import shutil
 from pathlib import Path
 
+from anonymizer.detect.ner.model import FIRST_READER
 from anonymizer.train.base import from_folder
+from models.ner.first_reader import declare
 from models.ner.train import save
 
 
@@ -14,6 +17,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
     parser.add_argument("parts", nargs="+", metavar="FOLDER=SHARE")
+    parser.add_argument("--first-reader", type=Path, metavar="FOLDER", help="take its first reader")
     arguments = parser.parse_args()
     parts = [part.rpartition("=") for part in arguments.parts]
     networks = [(from_folder(Path(folder)), float(share)) for folder, _, share in parts]
@@ -26,6 +30,9 @@ def main() -> None:
         }
     )
     save(mean, arguments.output)
+    if arguments.first_reader:
+        shutil.copyfile(arguments.first_reader / FIRST_READER, arguments.output / FIRST_READER)
+        declare(arguments.output)
 
 
 if __name__ == "__main__":

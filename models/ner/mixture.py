@@ -63,6 +63,7 @@ _STRESSED = {
     "general_practice": 2,
     "hard_identifiers": 2,
     "operative_and_specialty": 2,
+    "program_names": 12,
     "technical_text": 2,
     "terms_and_twins": 12,
 }
