@@ -52,7 +52,7 @@ def refine(text: Text, findings: Iterable[Finding], ruled: bytearray) -> Iterato
     for finding in _within_cells(text, without_clauses(text, findings, ruled)):
         for start, end in uncovered(ruled, finding.start, finding.end):
             piece = _trimmed(text, finding, start, end)
-            if piece is None or is_dropped(text, piece):
+            if piece is None or is_dropped(text, piece) or _is_glued_on(text, piece, ruled):
                 continue
             if piece.label in ("LOCATION", "ORGANIZATION"):
                 yield from _places(text, piece)
@@ -75,6 +75,15 @@ def refine(text: Text, findings: Iterable[Finding], ruled: bytearray) -> Iterato
                 yield piece.at(*typist.span(1))
             if piece.label == "PERSON" and (badge := _BADGE.match(text.text, piece.end)):
                 yield dataclasses.replace(piece.at(*badge.span(1)), label="ID")
+
+
+def _is_glued_on(text: Text, piece: Finding, ruled: bytearray) -> bool:
+    """A model reads words whole. Where a rule has found the name in "ThanksMsVoss", the plain rest is no name."""
+    value, after = text.text[piece.start : piece.end], text.text[piece.end : piece.end + 1]
+    if not (after.isupper() and ruled[piece.end] and value.isalpha()):
+        return False
+    parts = re.findall(r"[^A-Z]+|[A-Z][^A-Z]*", value)
+    return parts[-1].lower() in text.language.titles and all(load_lexicon()[p].rarity for p in parts[:-1])
 
 
 def _within_cells(text: Text, findings: Iterable[Finding]) -> Iterator[Finding]:

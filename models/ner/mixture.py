@@ -63,6 +63,7 @@ _STRESSED = {
     "general_practice": 2,
     "hard_identifiers": 2,
     "operative_and_specialty": 2,
+    "places_in_passing": 12,
     "program_names": 12,
     "technical_text": 2,
     "terms_and_twins": 12,
@@ -134,7 +135,7 @@ class Mixture(Sampler):
         words = [word for cluster in dense for word in self._words.unlisted[cluster]]
         return words + [word.title() for word in words]
 
-    def draw(self, pieces: int) -> list[Example]:
+    def draw(self, pieces: int, public_weight: float = 1) -> list[Example]:
         genres = self.genres
         templates = [template for genre in genres.values() for template in genre]
         templates += [template for genre, more in _STRESSED.items() for template in genres[genre] * more]
@@ -143,7 +144,7 @@ class Mixture(Sampler):
         drawn += self._take(genres["cells"], self._filled, CELLS * percent, _EASY_WRITTEN)
         for corpus, share in LABELLED.items():
             easy = _EASY_WRITTEN if corpus in ("uner_ewt", "tab") else _EASY_NOISY
-            drawn += self._take(self._labelled[corpus], self._swapped, share * percent, easy)
+            drawn += self._take(self._labelled[corpus], self._swapped, share * percent * public_weight, easy)
         notes = {corpus: list(read_unlabelled(self._corpora, corpus)) for corpus in PLANTED}
         for corpus, share in PLANTED.items():
             drawn += self._take(notes[corpus], self._planted, share * percent, _EASY_WRITTEN)

@@ -77,6 +77,7 @@ def main() -> None:
     parser.add_argument(
         "--abridge", type=float, default=0, help="the share of mined windows to cut to stretches"
     )
+    parser.add_argument("--public", type=float, default=1, help="multiplies the pieces of labelled corpora")
     parser.add_argument("--leave-out", nargs="+", default=[], metavar="GENRE", help="templates not to read")
     arguments = parser.parse_args()
     torch.manual_seed(0)
@@ -87,7 +88,7 @@ def main() -> None:
     )
     for genre in arguments.leave_out:
         mixture.genres[genre].clear()
-    examples = mixture.draw(arguments.pieces)
+    examples = mixture.draw(arguments.pieces, arguments.public)
     schedule = Schedule(arguments.learning_rate, seed=arguments.round)
     learn = Teacher(from_folder(arguments.teacher)).teach if arguments.teacher else add_gradient
     checkpoint = arguments.work / f"round{arguments.round}.pt"

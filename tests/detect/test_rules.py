@@ -53,6 +53,7 @@ EVIDENCE = {
         "thanks @«mira_k»!",
         "@property\ndef x",
         "@types/node",
+        " * @rows: a table\n * Counts @rows for @«mira_k»",
         "ping @everyone",
         "tired @work",
         '@loaders = "v1"',
@@ -90,6 +91,11 @@ EVIDENCE = {
     "date-lone-day": ["back on the «21st», then", "on the 3rd floor", "by the 2nd and 3rd rounds"],
     "court-docket": ["No. «2:19-cv-04412-JAK»", "19-cv"],
     "uuid": ["«123e4567-e89b-12d3-a456-426614174000»", "123e4567-e89b-12d3"],
+    "machine-readable-zone": [
+        "«P<UTOQUILL<<MARA<JUNE»<<<<<<<<<<<<<<<<<<<<<<<\n«X104422818UTO7903141F3002219<<<<<<<<<<<<<<06»",
+        "<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<< HEAD",
+        "MASK = FLAG_A<<SHIFT_B",
+    ],
     "vin": ["«1HGCM82633A004352»", "12345678901234567"],
     "date-day-month": [
         "«07FEB1961»",

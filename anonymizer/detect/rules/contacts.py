@@ -105,8 +105,10 @@ def _is_handle(text: Text, match: re.Match[str]) -> bool:
     is_setting = text.following(match.end(), 4) in (' = "', " = '")
     # In notes, "@work" is short for "at work".
     is_place = match["value"] in _WHEREABOUTS
+    # A C comment introduces each parameter as " * @name:", and then refers to it so.
+    is_parameter = f" * {match[0]}:" in text.text[max(0, match.start() - 600) : match.end() + 1]
     return _is_personal(text, match) and not (
-        value in _CODE_MARKS or is_call or is_setting or is_decorator or is_place
+        value in _CODE_MARKS or is_call or is_setting or is_decorator or is_place or is_parameter
     )
 
 

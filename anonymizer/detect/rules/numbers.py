@@ -202,4 +202,13 @@ def rules(language: Language) -> list[Rule]:
             (12, 16),
             0.7,
         ),
+        # ICAO 9303: the lines at the foot of a passport or identity card have 30, 36 or 44 characters.
+        Rule(
+            "machine-readable-zone",
+            "ID",
+            r"(?<![^\s\"'])(?=[A-Z\d<]{28,46}+(?![^\s\"']))(?P<value>[A-Z\d]++(?:<++[A-Z\d]++)++)<*+",
+            re.compile("<<"),
+            (44, 44),
+            0.95,
+        ),
     ]
