@@ -22,7 +22,7 @@ MODES = {
 }
 
 
-def anonymizer(*arguments: str | Path) -> int:
+def anonymizer(*arguments: object) -> int:
     command = [sys.executable, "-m", "anonymizer", *map(str, arguments)]
     return subprocess.run(command, check=False).returncode
 

@@ -70,6 +70,14 @@ def rows(text):
         ("itemid (source)", "221906"),
         ("shown_as", "G/DL"),
         ("region", "Midwest"),
+        ("ICD9_DGNS_CD_1", "41401"),
+        ("PROD_SRVC_ID", "00093721401"),
+        ("place_of_service_code", "21"),
+        ("MEDREIMB_IP", "21932"),
+        ("diag_1", "41401"),
+        ("LBORRES", "29175"),
+        ("LBSTRESN", "119973"),
+        ("AEPTCD", "10028813"),
         ("address", "Not applicable"),
     ],
 )
@@ -269,3 +277,15 @@ def test_a_row_with_an_unquoted_comma_keeps_its_columns(table):
     text = "supplier_id,address,zip,country\n13,Elm St. 4,60601,Italy\n14,Viale Dante, 75,48100,Italy\n"
     row = list(table(text)[1].values())
     assert (row[0], row[-1]) == ("14", ["Italy"]) and "48100" not in row and "Viale Dante" not in row
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["BENE_HIC_NUM", "billing_tin", "NationalIDNumber", "hospno", "zip_plus4", "customer_zip_code_prefix"],
+)
+def test_a_number_that_only_its_header_gives_away(table, name):
+    assert table(f"status,{name}\nopen,4355\n")[0][name] != "4355"
+
+
+def test_the_value_of_an_identifier_goes_from_any_json(table):
+    assert "0048213" not in table('{"identifier": [{"use": "usual", "value": "0048213"}]}', name="t.json")

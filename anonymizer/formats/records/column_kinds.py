@@ -55,6 +55,7 @@ _MOMENT_IN_UNITS = re.compile(
 _PERSONAL_CODE = re.compile(r"[A-Za-z]{1,6}[_-]?\d{3,}|\d{5,}")
 _LOGIN = re.compile(r"[a-z][a-z0-9._-]{2,30}")
 _FRACTION_OR_DEBT = re.compile(r"-\d{1,8}|-?\d+[.,]\d*[1-9]\d*")
+_SUM = re.compile(r"-?\d{1,7}(?:\.\d\d?)?")  # An address held as one number has more digits.
 _SALES_REGION = re.compile(
     r"(?i)(?:(?:north|south|east|west|mid|central)(?:ern)?[ -]?){1,2}|EMEA|APAC|LATAM|AMER"
 )
@@ -215,6 +216,8 @@ def _by_heading(key: str, values: Sequence[str], policy: Policy) -> Judgement | 
 def _by_meaning(key: str, meaning: Meaning, values: Sequence[str], policy: Policy) -> Judgement | None:
     """None where the name settles nothing."""
     kind = meaning.kind
+    if kind == "IP_ADDRESS" and mostly(_SUM.fullmatch, values, 1):
+        return _plain(AMOUNTS, BY_BOTH)  # In claims, "IP" is inpatient.
     if meaning.sure:
         is_small = kind == "ID" and mostly(re.compile(r"\d\d?").fullmatch, values, 1)
         if is_small and re.search(r"\b(?:visit|encounter) (?:number|num|nbr|no)\Z", headings.words_of(key)):
@@ -309,6 +312,8 @@ def _meaning(key: str, parent: str) -> Meaning | None:
         above = meaning_of_field(parent)
         if above and above.sure and tidy_field_name(key).rstrip("s 0123456789") in _INHERITING_KEYS:
             return above
+        if tidy_field_name(parent) in ("identifier", "identifiers") and key.lower() == "value":
+            return Meaning("ID", True)
         if above and above.kind == "DATE_TIME" and _DATE_PART.fullmatch(tidy_field_name(key)):
             return Meaning("DATE_TIME", True)
         if above and above.kind == "DATE_TIME" and _YEAR_PART.fullmatch(tidy_field_name(key)):

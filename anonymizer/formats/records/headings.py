@@ -18,7 +18,7 @@ _MEASURED = (
     r"(?:test|analyte|assay|panel|component|organism|antibiotic|vaccine|medication|med|substance|generic)"
 )
 _CLINICAL = (
-    r"(?:diagnos[ie]s|diag|dx|condition|problem|procedure|proc|px|allergen|allergy|reaction|observation|finding"
+    r"(?:diagnos[ie]s|diag|dgns|dx|condition|problem|procedure|proc|prcdr|px|allergen|allergy|reaction|observation|finding"
     r"|symptom|reason|cause|specialt?i?t?y|modality|body ?site|route|form|rx|lab|result|event|service)"
 )
 _SYSTEM = (
@@ -32,21 +32,29 @@ _KINDS = {
     rf"|ethnicity|gender|sex|department|dept|stock|disposition) )?{_CODE}|{_ANY}(?:code|coding) ?system"
     rf"|{_ANY}(?:unit|uom|unit of measure(?:ment)?|(?:ref(?:erence)?|normal|code) range|strength|route|drug|product)"
     r"|route (?:of )?admin\w*|(?:dose|form) unit .+"
+    # Claims name a drug's code after its product, and trials a term of MedDRA after its level.
+    rf"|prod(?:uct)? (?:(?:srvc|service) id|number|{_CODE})|[a-z]{{2}}(?:llt|pt|hlt|hlgt|soc) cd"
     rf"|{_ANY}{_MEASURED}(?: (?:name|label))?|drug name .+",
     TERMS: rf"{_ANY}{_THING} (?:name|title|label)",
     CATEGORIES: rf"{_ANY}(?:{_THING}|{_MEASURED}|{_CLINICAL}) (?:name|description|desc|descr|display|term|string)"
-    rf"|{_ANY}(?:diagnosis|dx|specialt?i?t?y|modality|frequency|interpretation|disposition|job title|contact title)",
+    rf"|{_ANY}(?:diagnosis|diag|dx|px|specialt?i?t?y|modality|frequency"
+    r"|interpretation|disposition|job title|contact title)",
     AMOUNTS: rf"{_ANY}(?:milliseconds|freight|expense|profit|sales|spend|budget|wage|premium|copay|deductible"
     r"|volume|width|depth|distance|average|avg|median|in stock|on order|on hand|views|clicks|likes|supply"
     r"|[a-z]*wgt|as number|num value|value num|range (?:low|high|lower|upper)|offset|elapsed|interval|los"
-    r"|dose (?:val|value|amount)(?: .+)?)",
-    ANSWERS: r"(?:(?:obs|observation|result|answer|response|meas|measurement|lab|item|field|attribute|text|string)"
-    r" )?(?:value|val|answer|response|result)(?: (?:text|string|as string|char))?",
+    r"|dose (?:val|value|amount)(?: .+)?|(?:ref|reference|normal) (?:low|high)|tot(?:al)? ?chg|ytd|credit limit|msrp"
+    r"|mileage|calories|viral load)|[a-z]{2}(?:orres|stres[cn]|(?:st|or)nr(?:lo|hi))",
+    ANSWERS: r"(?:(?:obs|observation|result|answer|response|meas|measurement|lab|item|field|attribute|text|string"
+    r"|ord) )?(?:value|[nt]?val|answer|response|result)(?: (?:text|string|as string|char|num))?",
 }
 # Identifiers that only tables name.
 _LABELS = {
     "ID": rf"{_ANY}(?:udi|unique device (?:id|identifier)|(?:study|series|instance) uid|csn|accession"
-    r"|(?:specimen|sample|prescription|rx|order) (?:barcode|accession))(?: id)?|har|fin(?: (?:number|nbr|no))?",
+    r"|(?:specimen|sample|prescription|rx|order) (?:barcode|accession))(?: id)?|har|fin(?: (?:number|nbr|no))?"
+    rf"|{_ANY}(?:hicn|(?:billing|provider|facility) tin|(?:hic|chi|prvdr|national id) (?:number|num|nbr|no))"
+    r"|f?ein|sort code",
+    "MEDICAL_RECORD": r"urn|hosp(?:ital)? ?(?:number|num|no)",
+    "ADDRESS": rf"{_ANY}zip(?: code)? (?:prefix|plus 4|ext|extension)|add line \d",
     "LOCATION": rf"{_ANY}(?:fips(?: county)?|census (?:tract|block)|block group|geoid|lsoa|county {_CODE}|ssa county)"
     rf"(?: (?:{_CODE}|id))?",
 }
@@ -63,7 +71,7 @@ _ENDING = re.compile(
     r"([a-z]{2,}?)(id|code|cd|name|date|time|type|description|desc|amount|cost|weight|rate|unit|uom|status|category)"
 )
 _USUAL_WORD = re.compile(
-    rf"{_MEASURED}|{_CLINICAL}|{_SYSTEM}|code|name|date|time|type|text|value|unit|status|offset|source|admit|dose"
+    rf"{_MEASURED}|{_CLINICAL}|{_SYSTEM}|code|name|date|time|type|text|value|unit|status|offset|source|admit|dose|num"
 )
 _SHORTEST_WORD, _LONGEST_WORD, _RAREST = 4, 14, 14
 _REMARK = re.compile(r"(?<=\w) \([^()]*\)\Z")

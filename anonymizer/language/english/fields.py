@@ -39,7 +39,8 @@ SURE = {
     "ADDRESS": rf"{_ANY}(?:address|addr|street(?: ?(?:name|address|{_NUMBER}))?|zip(?: ?code| cd)?|post(?:al)? ?code"
     rf"|postal|house {_NUMBER}|po box|apartment|apt)(?: ?line)?|plz|strasse|adresse|direccion|codigo postal",
     "LOCATION": rf"{_ANY}(?:city|town|village|county|suburb|neighbou?rhood|municipality|birth ?place|hometown"
-    r"|latitude|longitude|lat|lon|lng|coordinates|geohash)(?: name)?|(?:place|city) of .+|ort|stadt|ciudad|ville",
+    r"|latitude|longitude|lat|lon|lng|coordinates|geohash)(?: name)?"
+    r"|(?:place|city) of (?!service).+|ort|stadt|ciudad|ville",
     "ORGANIZATION": rf"{_ANY}(?:employer|company|organi[sz]ation|hospital|facility|clinic|school|university"
     r"|insurer) name|employer|company|organi[sz]ation|hospital|facility|school",
     "US_SSN": rf"{_ANY}(?:ssn|social security|soc sec)(?: {_NUMBER}| last)?|{_ANY}ss {_NUMBER}",
