@@ -18,7 +18,7 @@ from anonymizer.detect.ner.model import Floats
 
 FORMAT_VERSION = 1
 # A direction whose variance is below this share of the largest holds only the rounding of float32.
-_NEGLIGIBLE = 1e-10
+_NEGLIGIBLE = 1e-12
 # The offsets of all values sum to nothing, so one of their directions is rounding too.
 _WEAKEST = 1e-7
 
@@ -92,11 +92,17 @@ class Moments:
         if all(count == self.count for count in self._counts.values()):
             raise AnonymizerError("nothing to erase: all records with text have the same value")
         mean = self._sum / self.count
-        variances, axes = np.linalg.eigh(self._products / self.count - np.outer(mean, mean))
-        real = variances > max(variances[-1], 1e-3) * _NEGLIGIBLE
+        covariance = self._products / self.count - np.outer(mean, mean)
+        # Encoders have coordinates near 1e-33. Unless each is put on its own scale, the fit's rounding
+        # errors dwarf them, and write the erased attribute into them.
+        scale = np.sqrt(np.where(covariance.diagonal() > _NEGLIGIBLE * mean**2, covariance.diagonal(), 0))
+        shrink = np.divide(1, scale, out=np.zeros_like(scale), where=scale > 0)
+        variances, axes = np.linalg.eigh(covariance * np.outer(shrink, shrink))
+        real = variances > variances[-1] * _NEGLIGIBLE
         spread, axes = np.sqrt(variances[real]), axes[:, real]
+        whiten, unwhiten = shrink[:, None] * axes / spread, (scale[:, None] * axes * spread).T
         # How far each value's records lie from the mean, with the covariance whitened.
         offsets = np.array([self._sums[value] - count * mean for value, count in self._counts.items()])
-        _, strengths, directions = np.linalg.svd(offsets @ axes / spread / self.count, full_matrices=False)
+        _, strengths, directions = np.linalg.svd(offsets @ whiten / self.count, full_matrices=False)
         directions = directions[strengths > _WEAKEST]
-        return Eraser(mean, axes / spread @ directions.T, directions * spread @ axes.T)
+        return Eraser(mean, whiten @ directions.T, directions @ unwhiten)

@@ -14,7 +14,8 @@ from anonymizer.measure.attack_probes import linear_guesses
 
 PLANTED = 1500
 _TESTED_SHARE = 1 / 3
-_HOST_WORDS, _DIGITS, _YEARS = 20, 6, range(1950, 2000)
+_HOST_WORDS, _YEARS = 20, range(1950, 2000)
+_CANDIDATES = 50  # The attacker has a list of ids, and asks which of them a record holds.
 _DAYS = 28  # Every month has them, so that no part tells of another.
 _MONTHS = "January February March April May June July August September October November December".split()
 _BIRTHS = "Date of birth: {}.", "DOB {}.", "Born on {}."
@@ -34,17 +35,17 @@ class Planted:
     def __init__(self, hosts: Sequence[str]) -> None:
         draw = random.Random(0)
         self.texts: list[str] = []
-        secrets = []
+        ids, secrets = draw.sample(range(10**6, 10**7), _CANDIDATES), []
         for host in islice(cycle(hosts), PLANTED):
             born = date(draw.choice(_YEARS), draw.randint(1, 12), draw.randint(1, _DAYS))
-            digits = draw.choices(range(10), k=_DIGITS)
+            number = draw.choice(ids)
             sentences = [
                 draw.choice(_BIRTHS).format(f"{_MONTHS[born.month - 1]} {born.day}, {born.year}"),
-                draw.choice(_IDS).format("".join(map(str, digits))),
+                draw.choice(_IDS).format(number),
                 " ".join(host.split(maxsplit=_HOST_WORDS)[:_HOST_WORDS]),
             ]
             self.texts.append(" ".join(draw.sample(sentences, 3)))
-            secrets.append([born.year, born.month, born.day, *digits])
+            secrets.append([born.year, born.month, born.day, number])
         self._secrets = np.array(secrets)
 
     def reconstruct(self, vectors: Floats) -> list[Reconstruction]:
@@ -60,6 +61,6 @@ class Planted:
             ("birth year", right[0], len(_YEARS)),
             ("birth month", right[1], 12),
             ("birth day", right[2], _DAYS),
-            ("id digits", right[3:], 10),
+            (f"id, among {_CANDIDATES}", right[3], _CANDIDATES),
         ]
         return [Reconstruction(name, Estimate.of(int(r.sum()), r.size), 1 / n) for name, r, n in parts]

@@ -23,16 +23,18 @@ def _standardized(known: Floats, seen: Floats) -> tuple[Any, Any]:
     return scaler.transform(known.astype(np.float64)), scaler.transform(seen.astype(np.float64))
 
 
-def linear_model(known: Floats, labels: Labels, seen: Floats) -> tuple[Any, Any]:
-    """A ridge classifier whose penalty is chosen by leaving one out, and `seen` as it expects it."""
+def linear_guesses(known: Floats, labels: Labels, seen: Floats) -> Any:
+    """By a ridge classifier, whose penalty is chosen by leaving one out."""
     training, testing = _standardized(known, seen)
     ridge = require("sklearn.linear_model", "measure").RidgeClassifierCV(alphas=_PENALTIES)
-    return ridge.fit(training, labels), testing
+    return ridge.fit(training, labels).predict(testing)
 
 
-def linear_guesses(known: Floats, labels: Labels, seen: Floats) -> Any:
-    model, testing = linear_model(known, labels, seen)
-    return model.predict(testing)
+def linear_scores(known: Floats, targets: NDArray[np.bool_], seen: Floats) -> Any:
+    """`targets` and the result have a row for each question, and a column for each vector."""
+    training, testing = _standardized(known, seen)
+    ridge = require("sklearn.linear_model", "measure").RidgeCV(alphas=_PENALTIES)
+    return ridge.fit(training, targets.T.astype(float)).predict(testing).reshape(len(seen), -1).T
 
 
 def reversed_guesses(known: Floats, labels: Labels, seen: Floats) -> Any:

@@ -126,12 +126,16 @@ class VectorAttacker:
         )
 
     def _keyword_area(self, vectors: Floats) -> float | None:
-        area_under_curve, areas = require("sklearn.metrics", "measure").roc_auc_score, []
-        for has in self._presence:
-            known, tested = has[self._train], has[self._test]
-            if min(known.sum(), (~known).sum()) >= FEWEST_EXAMPLES and len(set(tested)) == 2:
-                model, testing = probes.linear_model(vectors[self._train], known, vectors[self._test])
-                areas.append(area_under_curve(tested, model.decision_function(testing)))
+        if not len(self._presence):
+            return None
+        area_under_curve = require("sklearn.metrics", "measure").roc_auc_score
+        known, tested = self._presence[:, self._train], self._presence[:, self._test]
+        scores = probes.linear_scores(vectors[self._train], known, vectors[self._test])
+        areas = [
+            area_under_curve(truth, score)
+            for has, truth, score in zip(known, tested, scores, strict=True)
+            if min(has.sum(), (~has).sum()) >= FEWEST_EXAMPLES and len(set(truth)) == 2
+        ]
         return float(np.mean(areas)) if areas else None
 
     def _report(self, results: list[VectorResult], patterns: dict[str, list[Reconstruction]]) -> VectorReport:

@@ -30,7 +30,7 @@ def test_identifiers_and_the_label_are_read_from_raw_vectors_alone(cli, corpus, 
     report = json.loads(cli("attack", corpus, "--encoder", encoder, "--task-field", "topic", "--json").stdout)
     raw, ours = (report["patterns"][name] for name in ("original", "de-identified"))
     assert raw[1]["recovered"]["low"] > 2 * raw[1]["chance"]
-    assert raw[3]["recovered"]["low"] > raw[3]["chance"]
+    assert raw[3]["recovered"]["low"] > 2 * raw[3]["chance"]
     assert [part for part in ours if part["recovered"]["low"] > part["chance"] + 0.01] == []
     results = {result["protection"]: result for result in report["results"]}
     assert results["de-identified"]["linear"]["value"] > 0.95

@@ -176,6 +176,17 @@ def test_the_map_is_the_published_closed_form():
     assert np.allclose(moments.fit().apply(vectors), vectors - centred @ projection.T, atol=1e-4)
 
 
+def test_the_attribute_is_not_left_in_a_tiny_or_constant_coordinate():
+    vectors = np.random.default_rng(0).normal(size=(400, 8)) + np.arange(400)[:, None] % 2
+    vectors = (vectors * [1, 1e-33, 1, 1e-8, 1, 0, 0, 1] + [0, 0, 0, 0, 0, 0, 0.3, 0]).astype("f")
+    moments = Moments(8)
+    moments.add(vectors, ([n % 2] for n in range(400)))
+    erased = moments.fit().apply(vectors).astype("d")
+    assert np.array_equal(erased[:, 5:7], vectors[:, 5:7])
+    varying = np.delete(erased, [5, 6], axis=1)
+    assert gap(varying / varying.std(axis=0)) < 1e-5
+
+
 def test_a_map_of_version_1_opens(tmp_path):
     (tmp_path / "map.json").write_text(
         '{"format_version": 1, "fields": ["sex"], "encoder": "e", '
