@@ -44,7 +44,7 @@ class Ledger:
         if budget is None and not self._path.exists():
             raise AnonymizerError("--ledger does not exist; check the path, or begin one with --budget E")
         with self._locked():
-            new = {"kind": _KIND, "format_version": FORMAT_VERSION, "releases": []}
+            new: dict[str, Any] = {"kind": _KIND, "format_version": FORMAT_VERSION, "releases": []}
             new["budget"] = {"epsilon": budget, "delta": _DELTA_BUDGET}
             book = self._read() if self._path.exists() else new
             if budget not in (None, held := book["budget"]["epsilon"]):
@@ -81,7 +81,7 @@ class Ledger:
             left = _amount(book["budget"], name) - sum(_amount(entry, name) for entry in book["releases"])
             if _amount(self._cost, name) > left:
                 raise AnonymizerError(
-                    f"--ledger has {name} {float(max(left, 0)):g} left, and this needs {self._cost[name]:g}; "
+                    f"--ledger has {name} {max(float(left), 0):g} left, and this needs {self._cost[name]:g}; "
                     "nothing was released"
                 )
         entry = {"time": datetime.now(UTC).isoformat(timespec="seconds"), **self._cost}

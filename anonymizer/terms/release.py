@@ -1,4 +1,4 @@
-"""One release of terms: refuse early, read, pay, add noise, write."""
+"""One release of terms: refuse early, read, add noise, pay, write."""
 
 import csv
 import io
@@ -66,8 +66,8 @@ def release_terms(
         ledger, budget, [*files, output], command="terms", unit="one person", epsilon=epsilon, delta=delta
     )
     people, warnings = gather(pipeline, inputs, category_field, categories or [""])
-    balance = account.charge() if account else None
     counts, noise = mechanism.release(people, categories or [""])
+    balance = account.charge() if account else None
     # The order must owe nothing to that of the input, or to a true count.
     rows = sorted(
         ((term, count, category) for (term, category), count in counts.items()),

@@ -41,7 +41,7 @@ def test_an_overspend_is_refused_before_anything_is_read(terms, write, crowd, tm
     assert spent(tmp_path / "ledger.json") == [20]
 
 
-def test_a_run_pays_once_noise_is_drawn_and_not_before(terms, write, crowd, stored, monkeypatch):
+def test_a_run_pays_after_reading_and_before_writing(terms, write, crowd, stored, monkeypatch):
     assert terms("missing.jsonl", "--ledger", stored, epsilon=3).status == 2
     assert terms(write(crowd), "--ledger", stored, "-o", "in.jsonl/out.csv", epsilon=3).status == 2
     assert "keep it apart" in terms("in.jsonl", "--ledger", stored, "-o", stored, "--overwrite").stderr
