@@ -77,6 +77,6 @@ def terms(
         + (
             f"the noise in a count has a standard deviation of {result.noise:.0f}"
             if result.rows
-            else "a term needs about a hundred people at epsilon 3, and more below that"
+            else "at epsilon 3, a word needs about a hundred people"
         )
     )
