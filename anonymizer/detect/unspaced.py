@@ -9,7 +9,9 @@ from anonymizer.detect.text import UNSPACED, UNSPACED_LETTER, Text
 _SPACED_PART = re.compile(f"[^{UNSPACED}]+")
 _DATE_PART = re.compile(rf"(?:[^{UNSPACED}]|(?<=\d)[年月日号년월일])+")
 _LATIN_OR_DIGIT = re.compile("[A-Za-z0-9]")
-_WORDED = ("PERSON", "LOCATION", "ORGANIZATION", "ADDRESS", "SECRET", "USERNAME")
+_JOINED = re.compile(f"[A-Za-z0-9{UNSPACED}]")
+_NAMES = ("PERSON", "LOCATION", "ORGANIZATION", "USERNAME")
+_WORDED = (*_NAMES, "ADDRESS", "SECRET")
 
 
 def without_clauses(text: Text, findings: Iterable[Finding], ruled: bytearray) -> Iterator[Finding]:
@@ -17,11 +19,24 @@ def without_clauses(text: Text, findings: Iterable[Finding], ruled: bytearray) -
     for finding in findings:
         span = finding.start, finding.end
         is_mixed = UNSPACED_LETTER.search(text.text, *span) and _LATIN_OR_DIGIT.search(text.text, *span)
-        if not is_mixed or (finding.label in _WORDED and not _is_around_ruled(text, finding, ruled)):
+        is_whole = not is_mixed or (finding.label in _WORDED and not _is_around_ruled(text, finding, ruled))
+        if is_whole and not _is_blind_guess(text, finding):
             yield finding
         else:
             parts = _DATE_PART if finding.label == "DATE_TIME" else _SPACED_PART
             yield from (finding.at(*part.span()) for part in parts.finditer(text.text, *span))
+
+
+def _is_blind_guess(text: Text, finding: Finding) -> bool:
+    """Our own models have no piece for these letters. Only where they stand apart may they be a name."""
+    if finding.rule != "model" or finding.label not in _NAMES:
+        return False
+    start, end = finding.start, finding.end
+    beside = text.text[max(0, start - 1) : start] + text.text[end : end + 1]
+    return bool(
+        UNSPACED_LETTER.search(text.text, start, end)
+        and (_JOINED.search(beside) or re.search(r"\d{4}", text.text[start:end]))
+    )
 
 
 def _is_around_ruled(text: Text, finding: Finding, ruled: bytearray) -> bool:

@@ -108,3 +108,19 @@ def test_a_models_finding_lets_go_of_the_clause_around_a_number(label, text, lef
     ruled = coverage(len(text), ((f.start, f.end) for f in found_in(text, "en")))
     refined = refine(Text(text), [Finding(0, len(text), label, 0.9, "model")], ruled)
     assert [text[f.start : f.end] for f in refined] == left
+
+
+@pytest.mark.parametrize(
+    ("marked", "rule", "left"),
+    [
+        ("เลขประจ«ำต»ัวของลูกค้า", "model", []),
+        ("«ติดต่อ0898765432»", "model", ["0898765432"]),
+        ("«请写信到»wei@example.cn", "model", []),
+        ("«王小明»wei@example.cn", "hub:model", ["王小明"]),
+        ("担当: «山本美咲»", "model", ["山本美咲"]),
+    ],
+)
+def test_a_bundled_model_takes_no_name_out_of_the_middle_of_unspaced_text(marked, rule, left):
+    text = marked.replace("«", "").replace("»", "")
+    guess = Finding(marked.index("«"), marked.index("»") - 1, "PERSON", 0.9, rule)
+    assert [text[f.start : f.end] for f in refine(Text(text), [guess], bytearray(len(text)))] == left
