@@ -8,6 +8,7 @@ import gzip
 import importlib
 import math
 import re
+import tomllib
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -22,6 +23,7 @@ _FLOOR, _FLOOR_OF_OTHERS = 3.5, 4.2
 _OTHERS = "ca cs da fi fil hu id is lt lv nb pl ro sh sk sl sv tr vi".split()
 # wordfreq lacks these. spaCy lists their function words.
 _BY_STOP_WORDS, _STOP_WORD = "az et eu ga sq".split(), 6.0
+_FUNCTION_WORDS = tomllib.loads(Path(__file__).with_name("function_words.toml").read_text(encoding="utf-8"))
 _CLINICAL = ("aci_bench_notes", "mts_dialog_notes", "primock57_notes", "medmcqa", "pubmedqa")
 _ABBREVIATION = 5.0
 _NEVER_A_NAME = 5.3
@@ -29,6 +31,8 @@ _WORD = re.compile(r"[^\W\d_]{2,}(?:'[a-z]{1,2})?|[^\W\x00-\x7f]")
 
 
 def _frequencies(language: str) -> dict[str, float]:
+    if language in _FUNCTION_WORDS:
+        return dict.fromkeys(_FUNCTION_WORDS[language].split(), _STOP_WORD)
     if language in _BY_STOP_WORDS:
         words = importlib.import_module(f"spacy.lang.{language}.stop_words").STOP_WORDS
         return dict.fromkeys(words, _STOP_WORD)
@@ -61,7 +65,7 @@ def _is_name(word: str) -> bool:
 
 def _table(corpora: Path) -> dict[str, dict[str, float]]:
     table: dict[str, dict[str, float]] = defaultdict(dict)
-    for language in (*BUNDLED, *_OTHERS, *_BY_STOP_WORDS):
+    for language in (*BUNDLED, *_OTHERS, *_BY_STOP_WORDS, *_FUNCTION_WORDS):
         for word, zipf in _frequencies(language).items():
             if _WORD.fullmatch(word) and (zipf >= _NEVER_A_NAME or not _is_name(word)):
                 # People leave accents out.
