@@ -1,6 +1,7 @@
 """Writes the countries and regions that are kept in each of the six languages: python -m models.regions
 
-The countries' names come from Unicode's CLDR, through Babel. A region that shares its name with a city is left out.
+The countries' names come from Unicode's CLDR, through Babel (`pip install --group recipes`). A region that shares its
+name with a city is left out.
 """
 
 from pathlib import Path
