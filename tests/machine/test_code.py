@@ -101,6 +101,7 @@ def test_a_build_file_keeps_its_name(cli, tmp_path):
         ("a.jsx", "const a = <p>Born on {}</p>;\n", "March 3, 2021", "DATE_TIME"),
         ("a.rb", "puts 1\n__END__\nBorn on {}\n", "March 3, 2021", "DATE_TIME"),
         ("a.pl", "=head1 HISTORY\n\nBorn on {}\n\n=cut\n", "March 3, 2021", "DATE_TIME"),
+        ("a.pl", "my @days = qw({});\n", "1951-03-04", "DATE_TIME"),
         ("a.sas", "data p; input dob $; datalines;\n{}\n;\n", "03/04/1951", "DATE_TIME"),
     ],
 )

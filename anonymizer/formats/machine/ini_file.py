@@ -22,7 +22,7 @@ _ENV_LINE = re.compile(
 )
 _INI_LINE = re.compile(
     rf"(?P<indent>[ \t]*+)(?:{_COMMENT}|(?:\[(?P<section>[^\]\r\n]++)\]"
-    r"|(?P<key>[^\s=:]++(?: [^\s=:]++){0,3}+)[ \t]*+[=:](?!//)[ \t]*+"
+    r"|(?P<key>[^\s=:]++(?: [^\s=:]++){0,3}+)[ \t]*+[=:](?!//|=\d)[ \t]*+"
     r"""(?:"(?P<double>[^"\r\n]*+)"|(?P<bare>(?:\S++|[ \t]++(?=[^\s#;]))*+)))"""
     rf"{_ENDING}|(?P<other>[^\r\n]++))"
 )

@@ -8,6 +8,8 @@ from anonymizer.formats.common.runs import Escape, Run
 from anonymizer.formats.machine.values import backslash_runs
 
 _OPENING = re.compile(r"""(?P<prefix>[A-Za-z@$]{0,3}#{0,4})(?P<quote>\"\"\"|'''|["'`])""")
+# As in Perl's qw(a b) and Ruby's %w[a b].
+_DELIMITED = re.compile(r"(?:q[qwx]?|%[qQwWx]?)[({\[</|!]")
 _RAW_IN_SINGLE_QUOTES = {"Bash", "PowerShell", "Docker", "Makefile", "Bash Session"}
 _DOUBLES_QUOTES = re.compile(r"SQL|SAS|PowerShell|VB")
 _INTERPOLATES = re.compile(r"Bash|Docker|Makefile|PHP|Perl|Kotlin|Groovy|Dart|Julia")
@@ -52,6 +54,9 @@ def _syntax(quote: str, word: str, is_raw: bool) -> re.Pattern[str]:
 
 def string_runs(source: str, start: int, end: int, language: str) -> list[Run]:
     """For the tokens of a string, quotes included. Placeholders such as `{name}` are read, and stay."""
+    if language in ("Perl", "Ruby") and (delimited := _DELIMITED.match(source, start, end)):
+        first, last = delimited.end(), end - (source[end - 1] in ")}]>/|!")
+        return string_runs(source, first, last, "") if first < last else []
     opening = _OPENING.match(source, start, end)
     # After an interpolation, the first quote is the closing one.
     if opening and (source[start - 1 : start] == "}" or opening.end() == end) and start:
