@@ -58,6 +58,11 @@ def knowing_people(
                 elif not source.problem and not source.skipped and _READ_ONCE not in warnings:
                     warnings.append(_READ_ONCE)
         people.settle()
+        if people.two_issuers:
+            warnings.append(
+                f"{people.two_issuers} have one record number from two issuers, and count as one person; "
+                "if they are two, run each site apart, with its own key"
+            )
         names.pipeline = names.pipeline.knowing(people)
         yield names
         if unmet := people.unmet_withdrawals:

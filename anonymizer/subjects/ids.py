@@ -33,6 +33,12 @@ def for_shift(subject: str) -> str:
     return prefixed[1] if (prefixed := _PREFIXED.fullmatch(subject)) else subject
 
 
+def issuer_of(given: str) -> tuple[str, str]:
+    """How an issuer is named, and its name. One issuer can have a name of each kind, so only like ones compare."""
+    name = _URN.sub("", given.strip().casefold()).partition("&")[0].rstrip("/")
+    return "oid" if re.fullmatch(r"[\d.]+", name) else "uri" if ":" in name else "name", name
+
+
 def look_alike(first: str, second: str) -> bool:
     """Whether two ids seem to come from one series."""
     return len(first) > 4 and re.sub(r"\d", "0", first) == re.sub(r"\d", "0", second)

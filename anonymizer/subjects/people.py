@@ -13,7 +13,7 @@ from anonymizer.detect.hints import meaning_of_field
 from anonymizer.policy import Policy
 from anonymizer.subjects.crosswalk import Crosswalk
 from anonymizer.subjects.fields import stated_number
-from anonymizer.subjects.ids import for_shift, look_alike, normal
+from anonymizer.subjects.ids import for_shift, issuer_of, look_alike, normal
 from anonymizer.subjects.registry import Person, Registry
 from anonymizer.subjects.user_map import read_map
 
@@ -45,6 +45,7 @@ class People:
         )
         self._withdrawals = policy.drop_subjects if rewriting else None
         self._has_study_ids = self.crosswalk is not None
+        self.two_issuers: str | None = None  # The first places where one record number has two.
         self._learnt: set[tuple[object, ...]] = set()
         with self.registry.store.writing():
             for listed in read_map(policy.subjects) if policy.subjects else ():
@@ -70,6 +71,7 @@ class People:
         if len(self._learnt) >= _MOST_REMEMBERED:
             self._learnt.clear()
         self._learnt.add(seen)
+        self.two_issuers = self.two_issuers or self._second_issuer(whose, place)
         ranked = _ranked(whose)
         if len(values := {value for _, _, value in ranked}) > 1:
             contradiction = next(self._contradictions(whose, place), None)
@@ -80,6 +82,17 @@ class People:
                 [ranked[0][2]] if ranked else (target for target in _spelt(whose.refers) if target != key)
             ):
                 self.registry.point(key, target, place, is_person=bool(ranked))
+
+    def _second_issuer(self, whose: Whose, place: str) -> str | None:
+        issuers = defaultdict(list)
+        for given, kind, issuer in whose.ids:
+            form, name = issuer_of(issuer) if kind == "number" and issuer else ("", "")
+            if name and (value := normal(given)):
+                issuers[value, form].append(name)
+        for (value, form), names in issuers.items():
+            if earlier := self.registry.other_number(value, f"issuers by {form}", names, place):
+                return f"{earlier} and {place}"
+        return None
 
     def _contradictions(self, whose: Whose, place: str) -> Iterator[str]:
         """One record may list two numbers of a person, as after a merge. Two that never meet belong to two people."""

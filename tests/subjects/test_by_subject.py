@@ -206,3 +206,13 @@ def test_restore_turns_back_the_ids_of_fhir(files, release, cli, encounter):
     )
     restored = json.loads(cli("restore", "out/visits.ndjson", "--vault", "vault", "--key-file", "key").stdout)
     assert (restored["id"], restored["subject"]["reference"]) == ("e1", "Patient/aa-17")
+
+
+@pytest.mark.parametrize(
+    ("issuer", "warns"), [("EAST", True), ("west", False), ("&1.2.840.99871&ISO", False)]
+)
+def test_one_number_from_two_issuers_is_warned_of(files, release, message, issuer, warns):
+    files(a_hl7=message("6104482^^^WEST^MR"), b_hl7=message(f"6104482^^^{issuer}^MR"), c_xml=CDA)
+    errors = release("--by-subject").stderr
+    assert ("in/a.hl7 (record 1) and in/b.hl7 (record 1) have one record number from two" in errors) == warns
+    assert ("two issuers" in errors) == warns and "6104482" not in errors
