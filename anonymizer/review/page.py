@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -16,13 +16,13 @@ from anonymizer.core.labels import HIDDEN_BY_DEFAULT, NATIONAL_LABELS
 from anonymizer.engine.decisions import FORMAT_VERSION, is_plain_key, text_ids
 from anonymizer.engine.names import NameScanner, printable
 from anonymizer.engine.observers import Observer, Place
-from anonymizer.engine.outcome import Summary
+from anonymizer.engine.outcome import FileOutcome, Summary
 from anonymizer.engine.output import is_stream
 from anonymizer.engine.tally import TableSummary
 from anonymizer.review.preview import Preview
 
 MAX_CHARACTERS, MAX_TEXTS = 5_000_000, 100_000
-_MOST_NAMED_FIELDS = 1000
+_MOST_NAMED_FIELDS, _MOST_NAMED_FILES = 1000, 10
 _FEWEST_SPACES = 3
 _SCRIPTS = ("decisions.js", "exports.js", "views.js", "controls.js")
 LIMIT = f"{MAX_CHARACTERS:,} characters or {MAX_TEXTS:,} fields"
@@ -66,6 +66,15 @@ def _kept_in(table: TableSummary) -> list[tuple[str, list[str]]]:
         if column.cells and ("kept" in column.treatment or not column.scanned):
             by_treatment[column.treatment + f" ({column.reason})" * bool(column.reason)].append(column.name)
     return list(by_treatment.items())
+
+
+def _by_reason(what: str, outcomes: Sequence[FileOutcome]) -> Iterator[str]:
+    sources = defaultdict(list)
+    for outcome in outcomes:
+        sources[outcome.reason].append(outcome.source)
+    for reason, names in sources.items():
+        more = len(names) - _MOST_NAMED_FILES
+        yield f"{what}: {', '.join(names[:_MOST_NAMED_FILES])}{f' and {more:,} more' * (more > 0)}: {reason}"
 
 
 class ReviewPage(Observer):
@@ -123,11 +132,11 @@ class ReviewPage(Observer):
 
     def _notices(self, summary: Summary) -> list[str]:
         notices = [f"This page is incomplete: it stops at its limit of {LIMIT}."] if self.cut_short else []
-        notices += (f"Not fully scanned: {o.source}: {o.reason}" for o in summary.failed + summary.incomplete)
-        notices += (f"Skipped: {outcome.source}: {outcome.reason}" for outcome in summary.skipped)
         notices += (f"Warning: {warning}" for warning in summary.warnings)
         if unscanned := sorted(summary.unscanned_fields):
             notices.append(f"Fields that are copied unscanned, and not shown here: {', '.join(unscanned)}")
+        notices += _by_reason("Not fully scanned", summary.failed + summary.incomplete)
+        notices += _by_reason("Skipped", summary.skipped)
         return list(dict.fromkeys(notices))
 
     def _kept_columns(self, summary: Summary) -> list[tuple[str, list[tuple[str, list[str]]]]]:

@@ -43,10 +43,12 @@ def test_overwrite_replaces_a_page_unless_nothing_could_be_read(detect, cli):
     assert "ada@example.org" in Path("old.html").read_text(encoding="utf-8")
 
 
-def test_the_page_names_a_file_that_failed(detect):
-    Path("in/blob.txt").write_bytes(b"\0\1\2\0" * 50)
+def test_the_page_names_the_files_that_failed(detect):
+    for number in range(10, 22):
+        Path(f"in/blob{number}.txt").write_bytes(b"\0\1\2\0" * 50)
     assert detect("--review", "r.html").status == 2
-    assert "Not fully scanned" in Path("r.html").read_text(encoding="utf-8")
+    page = Path("r.html").read_text(encoding="utf-8")
+    assert page.count("Not fully scanned") == 1 and "blob19.txt and 2 more: " in page
 
 
 def test_a_page_past_its_limit_says_so(detect, monkeypatch):
