@@ -30,7 +30,7 @@ Cell = tuple[str | None, str]  # A field and a text.
 
 
 def _key(cells: Cells, columns: Sequence[str]) -> Key:
-    if any(len(own) > 1 for own in cells.values()):
+    if max(map(len, cells.values())) > 1:
         raise InputError("a record has several values in one column of --quasi; name a column with one")
     return tuple([own[0].text.strip().casefold() if (own := cells.get(name)) else "" for name in columns])
 
@@ -98,7 +98,7 @@ class TableSurvey:
         self._alike: dict[Key, Alike] = {}
         self._samples: list[dict[str, Segment]] = [{} for _ in self._columns]
         self._secrets: dict[str, str] = {}
-        self._twins = Twins()
+        self._twins = Twins(lambda cell: self._reader.cells([cell]).keys() - {self._sensitive})
         self.found: set[str] = set()
         self.rows = 0
 
@@ -140,8 +140,7 @@ class TableSurvey:
     def twins(self) -> Iterator[tuple[str, str]]:
         """The other fields that will show a quasi-identifier's exact value, each with the name of that one."""
         for cell, n in self._twins.found():
-            is_quasi = self._reader.cells([cell]).keys() - {self._sensitive}
-            if cell.field and not is_quasi and self._shown(cell) == cell.text.strip():
+            if cell.field and self._shown(cell) == cell.text.strip():
                 yield cell.field, self._thresholds.given[self._columns[n]]
 
     def _column(self, n: int) -> Column:

@@ -1,6 +1,6 @@
 """Finds a column whose values foretell those of a quasi-identifier, as a code does beside its name."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from anonymizer.core.documents import Segment
@@ -20,7 +20,8 @@ class _Column:
 
 
 class Twins:
-    def __init__(self) -> None:
+    def __init__(self, is_exempt: Callable[[Segment], object]) -> None:
+        self._is_exempt = is_exempt
         self._columns: dict[str | None, _Column] = {}
 
     def add(self, row: Iterable[Segment], key: tuple[str, ...]) -> None:
@@ -29,7 +30,8 @@ class Twins:
             if (column := self._columns.get(cell.field)) is None:
                 if not cell.text or is_key(cell) or len(self._columns) >= _MOST_COLUMNS:
                     continue
-                column = self._columns[cell.field] = _Column(cell, set(range(len(key))))
+                follows = () if self._is_exempt(cell) else range(len(key))
+                column = self._columns[cell.field] = _Column(cell, set(follows))
             if column.follows and cell.text and not is_key(cell):
                 column.rows += 1
                 first = column.keys.setdefault(cell.text.casefold(), key)
@@ -37,7 +39,7 @@ class Twins:
                 column.follows = {n for n in column.follows if first[n] == key[n] and is_small}
 
     def found(self) -> Iterator[tuple[Segment, int]]:
-        """A cell of each such column, and the number of its quasi-identifier. That one is its own twin."""
+        """A cell of each such column, and the number of its quasi-identifier."""
         for column in self._columns.values():
             for n in sorted(column.follows):
                 values = {key[n] for key in column.keys.values()}

@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from typing import TypeVar
 
@@ -31,6 +32,7 @@ from anonymizer.replace.dates import with_date_order
 
 SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 2_000_000
 _MAX_COLUMNS_HELD, _MAX_SURVEYS = 10_000, 200
+_SHORT = 30
 _BY_POLICY = "the policy"
 _TREATMENTS = {
     CODES: "codes kept",
@@ -62,6 +64,12 @@ def read_ahead(
     return sample, chain(sample, rest)
 
 
+@lru_cache(maxsize=8192)
+def _read_short(read: Reader, value: str) -> str | None:
+    """Most columns repeat a few values."""
+    return read(value)
+
+
 @dataclass(slots=True, repr=False)
 class Column:
     """Without a reader, the column is copied unscanned."""
@@ -87,7 +95,9 @@ class Column:
             raise InputError(
                 f"record {record}: a value is over the limit of {MAX_CELL:,} characters; split it"
             )
-        label = self.read(value)
+        # A reader of keys remembers how far they have counted.
+        is_cached = len(value) <= _SHORT and self.holds != KEYS
+        label = _read_short(self.read, value) if is_cached else self.read(value)
         if label and label != CODED:
             segment.label = label
             is_count = label == "DATE_TIME" and shapes.DAY_COUNT.fullmatch(value)
