@@ -10,6 +10,7 @@ from anonymizer.core.spans import Edit, Finding, apply_edits
 from anonymizer.detect.detector import Detector, DocumentMemory
 from anonymizer.detect.resolve import coverage, uncovered
 from anonymizer.formats.layers.peeling import Layers
+from anonymizer.language import ENGLISH
 from anonymizer.policy import Policy
 
 _CORE = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
@@ -24,6 +25,8 @@ def says_nothing(value: str, label: str, policy: Policy) -> bool:
     if label == "DATE_TIME" and _YEARS.fullmatch(value):
         return policy.action_for("YEAR") == "keep"
     if label == "ADDRESS" and _START_OF_A_POSTCODE.fullmatch(value):
+        return True
+    if label in ("ORGANIZATION", "LOCATION") and value.lower() in ENGLISH.legal_forms:
         return True
     return not any(map(str.isalnum, value)) or (label == "AGE" and value == "90+")
 

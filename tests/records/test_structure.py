@@ -289,3 +289,9 @@ def test_a_number_that_only_its_header_gives_away(table, name):
 
 def test_the_value_of_an_identifier_goes_from_any_json(table):
     assert "0048213" not in table('{"identifier": [{"use": "usual", "value": "0048213"}]}', name="t.json")
+
+
+@pytest.mark.parametrize(("cell", "status"), [("LLC", 0), ("Lindqvist LLC", 1)])
+def test_a_legal_form_alone_passes_the_gate(cli, cell, status):
+    Path("t.csv").write_text(f"status,company\nopen,{cell}\n")
+    assert cli("check", "t.csv", "--model", "none").status == status
