@@ -294,3 +294,8 @@ def test_a_bad_list_of_sites_is_refused(mask):
         Path("sites.txt").write_text("\n".join(lines))
         refused(mask("north"), cause)
     assert not list(Path().glob("*.masked")) + list(Path().glob("*.rounds"))
+
+
+def test_a_key_keeps_its_public_key():
+    """Sites store each other's, so the derivation is part of format 1."""
+    assert public_key(KEYS["north"]) == "anonymizer-site-v1:MbX78P2NnKuOiNu5aHPAlqYp9KwVo_nkQ-VqEzhhaGs="

@@ -105,5 +105,5 @@ def _overlaid(tokens: Iterable[Token], spans: Iterable[Token]) -> Iterator[Token
 def tokens_of(text: str, lexer: Any) -> list[Token]:
     patterns = (pattern for names, pattern in _OVERLOOKED.items() if re.fullmatch(names, lexer.name))
     pattern = re.compile("|".join([r"\A(?P<interpreter>#! ?/[^\r\n]*)", *patterns]), re.MULTILINE)
-    spans = (Token(kind := str(found.lastgroup), *found.span(kind)) for found in pattern.finditer(text))
+    spans = (Token(str(m.lastgroup), *m.span(str(m.lastgroup))) for m in pattern.finditer(text))
     return list(_overlaid(_lexed(text, lexer), spans))
