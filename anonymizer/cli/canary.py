@@ -31,7 +31,7 @@ _CAVEAT = (
 @shared.policy_flags(
     *shared.FINDING,
     *shared.READING,
-    without=("by_subject", "subjects", "include", "exclude", "jobs", "line_buffered"),
+    without=("keep_person", "by_subject", "subjects", "include", "exclude", "jobs", "line_buffered"),
 )
 def canary(
     paths: Annotated[

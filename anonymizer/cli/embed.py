@@ -23,7 +23,16 @@ anonymizer embed march.csv -o march.npy --field note --erase sex --erasure sex.j
 
 
 @shared.policy_flags(
-    *shared.FINDING, "format", "encoding", "only_fields", "on_error", "include", "exclude", "jobs", "quiet"
+    *shared.FINDING,
+    "format",
+    "encoding",
+    "only_fields",
+    "on_error",
+    "include",
+    "exclude",
+    "jobs",
+    "quiet",
+    without=("only_labels", "keep_person"),
 )
 def embed(
     output: Annotated[

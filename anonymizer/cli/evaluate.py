@@ -30,7 +30,7 @@ damage     words hidden that are not labelled
 Brackets hold 95% intervals."""
 
 
-@shared.policy_flags(*shared.FINDING, "encoding")
+@shared.policy_flags(*shared.FINDING, "encoding", without=("keep_person",))
 def evaluate(
     gold: Annotated[
         list[Path],

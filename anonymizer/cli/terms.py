@@ -22,7 +22,7 @@ anonymizer terms visits.csv --epsilon 2 --subject-field mrn --field note --ledge
     *shared.FINDING,
     *shared.READING,
     "drop_subjects",
-    without=("keep_person", "by_subject", "on_error", "line_buffered", "only_fields"),
+    without=("only_labels", "keep_person", "by_subject", "on_error", "line_buffered", "only_fields"),
 )
 def terms(
     epsilon: Annotated[
