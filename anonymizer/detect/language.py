@@ -35,7 +35,7 @@ def may_be_foreign(text: Text) -> bool:
         return True
     found = markers() & text.vocabulary
     if not found or len(source) <= _NEAR:
-        return bool(found)
+        return bool(found) and len(text.vocabulary) > 1  # A lone "de" or "con" is more often a code.
     pairs = pairwise(sorted(text.occurrences(found)))
     return any(
         second - end < _NEAR and _leans_abroad(source, start, second_end)

@@ -68,8 +68,10 @@ from anonymizer.core.spans import Finding
 from anonymizer.detect.memory import Memory
 from anonymizer.detect.text import Text
 from anonymizer.language import LANGUAGES
-for text in ("Luz de la Torre of 3 rue des Lilas, Le Mans, takes 5 mg po od.", "Wir haben nichts gehört."):
-    Anonymizer().anonymize(text)
+english = ["Luz de la Torre of 3 rue des Lilas, Le Mans, takes 5 mg po od.", "en", "con"]
+for texts in (english, ["Wir haben nichts gehört."]):
+    for text in texts:
+        Anonymizer().anonymize(text)
     print(any("multilingual" in path for path in opened))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
