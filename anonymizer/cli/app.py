@@ -88,4 +88,6 @@ def main() -> NoReturn:
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     guard_streams(stdout_is_data=sys.argv[1:2] in (["run"], ["detect"], ["restore"], ["check"]))
-    sys.exit(invoke(sys.argv[1:]))
+    status = invoke(sys.argv[1:])
+    gc.freeze()  # Spares the last collection, which is a twentieth of a short run.
+    sys.exit(status)

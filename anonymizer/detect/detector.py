@@ -5,6 +5,7 @@ import dataclasses
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from anonymizer.core.documents import Document, Handled, HandledSegment, Notice, Segment, Stretch, language_at
@@ -26,11 +27,11 @@ from anonymizer.detect.record_values import RecordValues
 from anonymizer.detect.refine import refine
 from anonymizer.detect.resolve import coverage, resolve, uncovered
 from anonymizer.detect.rules import GENERAL, NAMES, Family, fallback, rules_for
-from anonymizer.detect.rules.rule import Rule
+from anonymizer.detect.rules.rule import RuleSet
 from anonymizer.detect.scan import CACHED_TEXTS, SHORT_TEXT, LanguageChooser, Scan
 from anonymizer.detect.speakers import find_speakers
 from anonymizer.detect.text import Recognizer, Text
-from anonymizer.language import language_for, read_by
+from anonymizer.language import Language, language_for, read_by
 from anonymizer.policy import Policy
 from anonymizer.policy.settings import check_choice
 
@@ -93,6 +94,8 @@ class Detector:
         )
         self._cache: dict[tuple[str, str | None, bool, bool, tuple[Stretch, ...]], _Proposal] = {}
         self._chooser = LanguageChooser(policy.language)
+        only = policy.only_labels
+        self._fallback = RuleSet(rule for rule in fallback.RULES if not only or rule.label in only)
 
     def matching(self, subject_of: Callable[[str], str]) -> "Detector":
         """A copy whose rosters know each person by any of their ids."""
@@ -247,8 +250,7 @@ class Detector:
         return _Proposal(self._wanted(text, findings), sorted(near_misses, key=lambda f: f.start))
 
     def _left_over(self, text: Text, findings: list[Finding]) -> list[Finding]:
-        rules = _for_labels(fallback.RULES, self._policy.only_labels)
-        likely = [f for rule in rules for f in rule.find(text) if self._is_sure(f, DEFAULT_THRESHOLD)]
+        likely = [f for f in self._fallback.find(text) if self._is_sure(f, DEFAULT_THRESHOLD)]
         covered = coverage(len(text.text), ((f.start, f.end) for f in findings)) if likely else bytearray()
         return [finding for finding in likely if covered.find(0, finding.start, finding.end) >= 0]
 
@@ -299,26 +301,22 @@ def _is_code_name(scan: Scan, finding: Finding) -> bool:
     return is_guess and scan.text.text[finding.start : finding.end] in scan.segment.code_names
 
 
-def _for_labels(rules: Sequence[Rule], only: Collection[str]) -> Sequence[Rule]:
-    return [rule for rule in rules if rule.label in only] if only else rules
+@cache
+def _rule_set(language: Language, families: tuple[Family, ...], only: tuple[str, ...]) -> RuleSet:
+    rules = (*rules_for(language, families), *(presidio.RULES if families is GENERAL else ()))
+    return RuleSet(rule for rule in rules if not only or rule.label in only)
 
 
 def _ruled(
     readings: Mapping[str, Text],
     stretches: Sequence[Stretch],
-    only: Collection[str],
+    only: tuple[str, ...],
     families: tuple[Family, ...] = GENERAL,
 ) -> list[Finding]:
     """Each language's rules read the whole text, since a value may run on into the next stretch."""
     findings: list[Finding] = []
     for code, text in readings.items():
-        rules = (*rules_for(text.language, families), *(presidio.RULES if families is GENERAL else ()))
-        found = (
-            finding
-            for rule in _for_labels(rules, only)
-            if text.hits(rule.trigger)
-            for finding in rule.find(text)
-        )
+        found = _rule_set(text.language, families, only).find(text)
         findings += (f for f in found if len(readings) == 1 or language_at(stretches, f.start) == code)
     return findings
 

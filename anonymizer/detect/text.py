@@ -1,9 +1,11 @@
 """A normalized text with the indexes that detectors share, each built when first needed."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import accumulate
 from typing import Protocol
 
 from anonymizer.core.spans import Finding
@@ -12,6 +14,7 @@ from anonymizer.language.base import Passage
 
 LETTERS = re.compile(r"[^\W\d_]+")
 WORD = re.compile(r"[^\W_]+")
+_DIGIT = re.compile("[0-9]")
 # Thai, Japanese, Chinese and Korean set no space between a word and a number or address.
 UNSPACED = r"\u0e01-\u0e5b\u3005\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af"
 UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
@@ -22,6 +25,13 @@ Trigger = frozenset[str] | re.Pattern[str]
 
 # Searching the text once for each word is faster than indexing it, up to about this many words.
 _FEW_WORDS = 150
+_SHORT = 200
+# A trigger that opens with a digit is sought only here, so it must match no more than eight other characters in a row.
+_AFTER_DIGITS = re.compile(r"[0-9](?:[^0-9]{0,8}+[0-9])*+[^0-9]{0,9}")
+
+
+def opens_with_digit(trigger: Trigger) -> bool:
+    return isinstance(trigger, re.Pattern) and trigger.pattern.startswith(r"\d")
 
 
 class Text(Passage):
@@ -73,12 +83,32 @@ class Text(Passage):
                     yield start, end
                 start = lower.find(word, end)
 
+    @cached_property
+    def _numeric(self) -> tuple[str, list[int], list[int]]:
+        """The stretches with digits, joined, and where each starts there and in the text."""
+        stretches = list(_AFTER_DIGITS.finditer(self.lower))
+        joined_starts = list(accumulate((len(stretch[0]) + 1 for stretch in stretches), initial=0))
+        return "\0".join(stretch[0] for stretch in stretches), joined_starts, [s.start() for s in stretches]
+
+    @property
+    def has_digit(self) -> bool:
+        return _DIGIT.search(self.text) is not None
+
+    def _numeric_hits(self, trigger: re.Pattern[str]) -> Iterator[tuple[int, int]]:
+        joined, joined_starts, starts = self._numeric
+        for match in trigger.finditer(joined):
+            stretch = bisect_right(joined_starts, match.start()) - 1
+            shift = starts[stretch] - joined_starts[stretch]
+            yield match.start() + shift, match.end() + shift
+
     def hits(self, trigger: Trigger) -> list[tuple[int, int]]:
         found = self._hits.get(trigger)
         if found is None:
             if isinstance(trigger, frozenset):
                 present = trigger & self.set_apart.vocabulary
                 found = sorted(self.set_apart.occurrences(present)) if present else []
+            elif len(self.text) > _SHORT and opens_with_digit(trigger):
+                found = list(self._numeric_hits(trigger))
             else:
                 found = [match.span() for match in trigger.finditer(self.lower)]
             self._hits[trigger] = found

@@ -6,6 +6,7 @@ import pytest
 
 from anonymizer.detect import attributes, presidio
 from anonymizer.detect.rules import GENERAL, NAMES, fallback, rules_for
+from anonymizer.detect.rules.rule import RuleSet
 from anonymizer.detect.text import Text
 from anonymizer.language import ENGLISH
 
@@ -236,3 +237,16 @@ def test_every_rule_brings_a_match_and_a_near_miss(name):
 def test_a_match_longer_than_the_reach_of_its_trigger_is_whole():
     link = "https://example.org/" + "a1/" * 2000 + "end"
     assert [(f.start, f.end) for f in ALL_RULES["url"].find(Text(f"go {link} now"))] == [(3, 3 + len(link))]
+
+
+def test_shortcuts_find_what_each_rule_finds_alone():
+    """Triggers of digits are sought in a digest of the text, and a set asks only the rules that are triggered."""
+    examples = (re.sub("[«»]", "", text) for texts in EVIDENCE.values() for text in texts)
+    text = Text(" and so on for a while\n".join(examples))
+    for rule in ALL_RULES.values():
+        if not isinstance(rule.trigger, frozenset):
+            expected = [match.start() for match in rule.trigger.finditer(text.lower)]
+            assert [start for start, _ in text.hits(rule.trigger)] == expected, rule.name
+    for each in (text, Text("Dear Ms Voss, write to ana@example.org")):
+        alone = [finding for rule in ALL_RULES.values() for finding in rule.find(each)]
+        assert RuleSet(ALL_RULES.values()).find(each) == alone != []

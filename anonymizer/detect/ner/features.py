@@ -91,6 +91,8 @@ class Featurizer(dict[str, bytes]):
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._is_word_piece = isinstance(self._tokenizer.model, WordPiece)
+        normalizer = self._tokenizer.normalizer
+        self._is_uncased = normalizer is not None and normalizer.normalize_str("A") == "a"
         self._lexicon = load_lexicon(folder)
         special = ("[UNK]", "[CLS]", "[SEP]", ".", "?", "!")
         self._unknown, opening, closing, *stops = (
@@ -123,9 +125,10 @@ class Featurizer(dict[str, bytes]):
 
     def _pieces(self, word: str) -> list[int]:
         # Most words are one piece, and looking that up is ten times as fast as encoding it.
-        is_plain = self._is_word_piece and word.isascii() and word.islower()
-        if is_plain and (piece := self._tokenizer.token_to_id(word)) is not None:
-            return [piece]
+        if self._is_word_piece and word.isascii() and (word.isalnum() or len(word) == 1):
+            piece = self._tokenizer.token_to_id(word.lower() if self._is_uncased else word)
+            if piece is not None:
+                return [piece]
         spelling = word if word[0].isalnum() else word[0].encode("utf-8", "replace").decode()
         pieces: list[int] = self._tokenizer.encode(spelling, add_special_tokens=False).ids or [self._unknown]
         if word.isdigit():

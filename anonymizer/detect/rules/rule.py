@@ -1,12 +1,13 @@
 """A rule is a pattern, a cheap trigger that says where to try it, and an optional check."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from anonymizer.core.spans import Finding
-from anonymizer.detect.text import Text, Trigger
+from anonymizer.detect.text import Text, Trigger, opens_with_digit
 
 Check = Callable[[Text, re.Match[str]], bool]
 
@@ -73,3 +74,29 @@ class Rule:
                 if match and (self.check is None or self.check(text, match)):
                     yield Finding(*match.span(group), self.label, self.score, self.name)
                 position = match.end() if match else near.start() + 1
+
+
+class RuleSet:
+    """Runs many rules. In a short text, asking each for its trigger would cost more than the matching."""
+
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        self._rules = list(rules)
+        self._by_word: defaultdict[str, list[int]] = defaultdict(list)
+        self._by_pattern: defaultdict[Trigger, list[int]] = defaultdict(list)
+        for place, rule in enumerate(self._rules):
+            if isinstance(rule.trigger, frozenset):
+                for word in rule.trigger:
+                    self._by_word[word].append(place)
+            else:
+                self._by_pattern[rule.trigger].append(place)
+        self._words = frozenset(self._by_word)
+        self._digit_free = [trigger for trigger in self._by_pattern if not opens_with_digit(trigger)]
+
+    def find(self, text: Text) -> list[Finding]:
+        """In the order of the rules, which settles ties."""
+        words = self._words & text.set_apart.vocabulary if self._words else ()
+        places = {place for word in words for place in self._by_word[word]}
+        for trigger in self._by_pattern if text.has_digit else self._digit_free:
+            if text.hits(trigger):
+                places.update(self._by_pattern[trigger])
+        return [finding for place in sorted(places) for finding in self._rules[place].find(text)]
