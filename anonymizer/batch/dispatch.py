@@ -132,7 +132,7 @@ class Dispatcher:
             head.write(entry := spool())
             shutil.copyfileobj(kept, entry)
         done = self.journal.find(self._name(assignment))
-        outcome = dataclasses.replace(head.outcome, digest=done and done.output)
+        outcome = dataclasses.replace(head.outcome, digest=done.output if done else None)
         return [_Finished(assignment.source, Rewritten(outcome), entry, resumed=True)]
 
     def _here(self, assignment: Assignment) -> list[_Finished]:

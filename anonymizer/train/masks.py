@@ -56,7 +56,8 @@ def write_masked(file: IO[bytes], update: Update, envelope: Envelope) -> None:
         "terms": update.terms,
     }
     arrays: dict[str, Any] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
-    np.savez(file, **arrays, **update.tables, **update.sums)
+    arrays |= update.tables | update.sums
+    np.savez(file, **arrays)
 
 
 def read_masked(path: Path) -> tuple[Update, Envelope]:

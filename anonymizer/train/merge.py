@@ -105,7 +105,7 @@ def write_merged(total: Update, output: Path, *, masked: bool) -> dict[str, Any]
 
 def _description(total: Update, masked: bool) -> dict[str, Any]:
     latest = {"masked": masked, "sites": sorted(map(asdict, total.sites), key=json.dumps)}
-    history = [*total.terms["rounds"], latest]
+    history: list[dict[str, Any]] = [*total.terms["rounds"], latest]
     rounds = [[Site.parse(site) for site in merge["sites"]] for merge in history]
     languages = {site.language for sites in rounds for site in sites}
     return {
