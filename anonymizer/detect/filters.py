@@ -185,12 +185,12 @@ _DATE, _LINK, _SHORT_DATE = "DATE_TIME", "URL EMAIL_ADDRESS", Cue(r"\d\d?[/.-]\d
 
 
 def _is_identifier(text: Passage, found: Finding) -> bool:
-    """Four ordinary words in camel case are a program's, unless a cue calls them a password or a login."""
+    """Four common words in camel case are a program's, unless a cue calls them a password or a login."""
     value = text.text[found.start : found.end]
-    words = _HUMP.findall(value) if value.isalpha() and value[0].islower() else []
+    words = _HUMP.findall(value) if value.isalpha() and not value.isupper() else []
     return (
         len(words) > 3
-        and all(load_lexicon()[word.lower()].is_ordinary_word for word in words)
+        and not any(load_lexicon()[word].is_proper_name for word in words)
         and not _CREDENTIAL.ends(text.preceding(found.start, 40))
     )
 
@@ -211,8 +211,8 @@ FILTERS = (
     ),
     Filter(
         "identifier",
-        "USERNAME PERSON SECRET",
-        "«openFileIfMissing» for ‹annVossDarrow› and ‹darkOwl›",
+        "USERNAME PERSON SECRET ORGANIZATION",
+        "«openFileIfMissing» in «FileTreeNodeReader» for ‹annVossDarrow› and ‹darkOwl›",
         _is_identifier,
     ),
     Filter(
