@@ -38,6 +38,7 @@ CASES = {
     "a cued number like a public code": "Policy no. «CPT-884213» lapsed.",
     "a number too long for a public code": "She sent «CPT-884213» and «ISO-2024-00317» back, citing ISO 8859-1.",
     "a host like a package": "The portal at «net.harlow.local» threw org.springframework.beans.BeansException.",
+    "lost spaces": "Please thankMrs«Okonjo» for the flowers.",
     "next field": "Patient: «Hana Sato»\nDiagnosis: Asthma",
     "our own tags": "[PERSON_1] saw Dr. [PERSON_2] at [ORGANIZATION_1] on [DATE_TIME_1], MRN [MEDICAL_RECORD_1].",
 }

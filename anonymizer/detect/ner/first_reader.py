@@ -1,5 +1,7 @@
 """A tiny network that reads every word, so that the transformer need only read around the doubtful ones."""
 
+from typing import NamedTuple
+
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
@@ -8,8 +10,6 @@ from anonymizer.detect.ner.features import BLANK_LINE, GAP, Encoded, Ints
 
 Mask = NDArray[np.bool_]
 
-# The reader's answer stands where it gives an identifier less than this chance, or one label more than that.
-UNLIKELY, CERTAIN = 0.02, 0.97
 # The transformer reads this many words on each side of a doubtful one.
 CONTEXT = 6
 # It does not skip fewer words than this, which would save little and cost context.
@@ -31,12 +31,27 @@ class FirstReader:
         return np.concatenate(parts)
 
 
-def doubtful_words(probabilities: NDArray[np.float32], threshold: float) -> Mask:
-    """A user who lowers the threshold gets a closer reading too."""
-    doubtful: Mask = probabilities[:, 0] < 1 - min(UNLIKELY, threshold / 10)
-    found = probabilities[doubtful]
-    doubtful[doubtful] = (found[:, 1::2] + found[:, 2::2]).max(axis=1) < CERTAIN
-    return doubtful
+class Certainty(NamedTuple):
+    """A word's reading stands if it is unlikely to identify, or else likely to, with one clear label."""
+
+    unlikely: float
+    likely: float
+    clear: float
+
+    def doubts(self, probabilities: NDArray[np.float32]) -> Mask:
+        doubtful: Mask = probabilities[:, 0] < 1 - self.unlikely
+        found = probabilities[doubtful]
+        is_clear = (found[:, 1::2] + found[:, 2::2]).max(axis=1) >= self.clear
+        doubtful[doubtful] = ~is_clear | (found[:, 0] > 1 - self.likely)
+        return doubtful
+
+    def below(self, threshold: float) -> "Certainty":
+        """A user who lowers the threshold gets a closer reading too."""
+        return self._replace(unlikely=min(self.unlikely, threshold / 10))
+
+
+READER_CERTAINTY = Certainty(unlikely=0.008, likely=0.97, clear=0.7)
+FRONT_CERTAINTY = Certainty(unlikely=0.1, likely=0.9, clear=0.6)
 
 
 def widened(words: Mask, reach: int) -> Mask:

@@ -10,7 +10,14 @@ from numpy.typing import NDArray
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.spans import Finding
 from anonymizer.detect.ner.features import GAP, NEW_LINE, RESIDUAL, WINDOW, Encoded, Featurizer, Ints
-from anonymizer.detect.ner.first_reader import FirstReader, Mask, abridged, doubtful_words, with_context
+from anonymizer.detect.ner.first_reader import (
+    FRONT_CERTAINTY,
+    READER_CERTAINTY,
+    FirstReader,
+    Mask,
+    abridged,
+    with_context,
+)
 
 Floats = NDArray[np.float32]
 
@@ -59,6 +66,8 @@ class NerModel:
         if not encoded.spaced_words:
             return []
         probabilities = self._word_chances(encoded, threshold)
+        if probabilities[:, 0].min() > 1 - min(NEAR_MISS, threshold) / PROPER_ODDS:
+            return []
         probabilities[encoded.proper_names(), 0] /= PROPER_ODDS
         if self._plain_odds != 1:
             probabilities[encoded.rows[encoded.first_piece, RESIDUAL] == _NO_KIND, 0] *= self._plain_odds
@@ -71,7 +80,7 @@ class NerModel:
         if self._first is None:
             return self._read_windows(encoded.rows, encoded.rows[:, GAP] > 0)
         probabilities = self._first.read(encoded.rows)[encoded.first_piece]
-        doubtful = doubtful_words(probabilities, threshold)
+        doubtful = READER_CERTAINTY.below(threshold).doubts(probabilities)
         if doubtful.any():
             # Abridging a text of one window would save little.
             read = with_context(doubtful) | (len(encoded.rows) <= WINDOW)
@@ -97,9 +106,12 @@ class NerModel:
         framed = self._featurizer.framed(rows)
         probabilities, states = self._front.run(None, {"rows": framed[None, :, : self._columns]})
         result: Floats = probabilities[0]
-        doubtful = (result.max(axis=1) < 1 - DOUBT) & (framed[:, GAP] > 0)
-        if asked is not None:
-            doubtful[1:-1] &= asked
+        if asked is None:
+            asked = rows[:, GAP] > 0
+        # Folders without a first reader keep the test by which their threshold was chosen.
+        doubtful = FRONT_CERTAINTY.doubts(result) if self._first else result.max(axis=1) < 1 - DOUBT
+        doubtful[1:-1] &= asked
+        doubtful[0] = doubtful[-1] = False
         if doubtful.any():
             chosen = np.convolve(doubtful, _REACH)[NEIGHBOURS:-NEIGHBOURS] > 0
             chosen[0] = chosen[-1] = True
