@@ -6,7 +6,7 @@ from functools import cache
 from anonymizer.core.labels import NAME_LABELS
 from anonymizer.core.spans import Finding
 from anonymizer.detect.ner.lexicon import load_lexicon
-from anonymizer.detect.rules.context import PUBLIC_CODE, is_quantity_at, is_version_at
+from anonymizer.detect.rules.context import PUBLIC_CODE, UNIT_SIGN, is_quantity_at, is_version_at
 from anonymizer.detect.rules.dates import FOREIGN_MONTHS, is_fraction
 from anonymizer.detect.text import LETTERS
 from anonymizer.language import ENGLISH, Language
@@ -202,6 +202,7 @@ FILTERS = (
     Filter("false-title", "PERSON", "mild MR. «New AF» then. I told MR. ‹Young›", _follows_false_title),
     Filter("title", "PERSON", "«Prof». and «Sgt» met Mr. ‹Sergeant›.", _is_title),
     Filter("young-age", "AGE", "«45», «forty», «90»+, ‹93›, ‹ninety-one›", _is_young),
+    Filter("measure", "AGE", "«98» ℉, «94»%, aged ‹94›", after=Cue(f" ?{UNIT_SIGN}")),
     Filter("malformed-ip", "IP_ADDRESS", "«1.2.3», ‹ten dot one dot two dot six›", _is_unspoken_ip),
     Filter(
         "code",

@@ -8,7 +8,9 @@ from anonymizer.language.base import Language, Passage
 from anonymizer.language.cues import Cue
 
 _SYMBOLS = r"bytes?|[kmgt]i?b|bits?|ms|ns|µs|mg|mcg|ml|kg|mm|cm|km|mmhg|iu|usd|eur|gbp|euros?|hz|rpm"
-_SYMBOLS += "|IU|mL|mmHg|[KMGT]iB|[kK]B"
+_SYMBOLS += "|IU|mL|mmHg|[KMGT]iB|[kK]B|[µμ][gmlL]"
+# Unicode's squared units, such as ㎎ and ㎡, follow the degrees.
+UNIT_SIGN = r"[%°℃℉\u3380-\u33df]"
 _SHORT_CODES = r"icd(?:-?\d\d?)?(?:-?cm|-?pcs)?|cpt|hcpcs|drg|mbs|rfc|iso|cwe"
 _LONG_CODES = r"loinc|snomed(?: ct)?|ndc|rxnorm|isbn|issn|pmid|cve"
 _CODE_SYSTEM = re.compile(
@@ -26,7 +28,9 @@ PUBLIC_CODE = Cue(
 def _signs(language: Language) -> tuple[Cue, Cue, Cue]:
     """What follows a measure, what precedes a count, and what precedes a version."""
     return (
-        Cue(rf" ?(?:%|°|€(?! ?\d)|(?:{_SYMBOLS}|{ENGLISH.units}|{language.units})\b(?!\.? ?[A-Z:=]))"),
+        Cue(
+            rf" ?(?:{UNIT_SIGN}|€(?! ?\d)|(?:{_SYMBOLS}|{ENGLISH.units}|{language.units})\b(?!\.? ?[A-Z:=]))"
+        ),
         Cue(rf"""[$€£¥] ?|(?<![a-z])(?:{ENGLISH.counters}|{language.counters})["']?[ :=]{{1,3}}"""),
         Cue(
             rf"""(?<![a-z])(?:{ENGLISH.before_version}|{language.before_version})["']?[ :=]{{0,3}}["']?"""
