@@ -26,7 +26,7 @@ from anonymizer.detect.models import Model, Readers
 from anonymizer.detect.record_values import RecordValues
 from anonymizer.detect.refine import refine
 from anonymizer.detect.resolve import coverage, resolve, uncovered
-from anonymizer.detect.rules import GENERAL, NAMES, Family, fallback, rules_for
+from anonymizer.detect.rules import GENERAL, NAMES, Family, checksummed, fallback, rules_for
 from anonymizer.detect.rules.rule import RuleSet
 from anonymizer.detect.scan import CACHED_TEXTS, SHORT_TEXT, LanguageChooser, Scan
 from anonymizer.detect.speakers import find_speakers
@@ -303,7 +303,7 @@ def _is_code_name(scan: Scan, finding: Finding) -> bool:
 
 @cache
 def _rule_set(language: Language, families: tuple[Family, ...], only: tuple[str, ...]) -> RuleSet:
-    rules = (*rules_for(language, families), *(presidio.RULES if families is GENERAL else ()))
+    rules = (*rules_for(language, families), *(checksummed.RULES if families is GENERAL else ()))
     return RuleSet(rule for rule in rules if not only or rule.label in only)
 
 

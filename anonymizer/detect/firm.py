@@ -5,8 +5,7 @@ from functools import cache
 
 from anonymizer.core.checksums import is_snomed_code
 from anonymizer.core.spans import Finding
-from anonymizer.detect import presidio
-from anonymizer.detect.rules import rules_for
+from anonymizer.detect.rules import checksummed, rules_for
 from anonymizer.detect.rules.rule import Rule
 from anonymizer.detect.text import Text
 from anonymizer.language import Language
@@ -23,7 +22,7 @@ _LEAST_RECORD_VALUE = 6
 
 @cache
 def _rules(language: Language) -> list[Rule]:
-    return [*(rule for rule in rules_for(language) if rule.name in FIRM_RULES), *presidio.RULES]
+    return [*(rule for rule in rules_for(language) if rule.name in FIRM_RULES), *checksummed.RULES]
 
 
 def find_firm(text: Text) -> list[Finding]:

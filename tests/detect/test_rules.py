@@ -1,18 +1,24 @@
 """Each rule's evidence: what it must match, marked «so», and what no rule may touch."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 
-from anonymizer.detect import attributes, presidio
-from anonymizer.detect.rules import GENERAL, NAMES, fallback, rules_for
+from anonymizer.detect import attributes
+from anonymizer.detect.rules import GENERAL, NAMES, checksummed, fallback, rules_for
 from anonymizer.detect.rules.rule import RuleSet
 from anonymizer.detect.text import Text
 from anonymizer.language import ENGLISH
 
 ALL_RULES = {
     rule.name: rule
-    for rule in [*rules_for(ENGLISH, (*GENERAL, *NAMES, attributes.rules)), *fallback.RULES, *presidio.RULES]
+    for rule in [
+        *rules_for(ENGLISH, (*GENERAL, *NAMES, attributes.rules)),
+        *fallback.RULES,
+        *checksummed.RULES,
+    ]
 }
 
 # Rule -> texts. One without «» is a near miss, which the rule must leave alone.
@@ -197,7 +203,11 @@ EVIDENCE = {
     "organization-company": ["«Kestrel Freight Ltd»", "an inc of 4"],
     "city-before-state": ["in «Dayton», OH", "Alan Jackson, MD"],
     "county": ["«Clatsop County»", "The County"],
-    "presidio-iban-code": ["«GB82 WEST 1234 5698 7654 32»", "GB00 WEST 1234 5698 7654 32"],
+    "presidio-iban-code": [
+        "«GB82 WEST 1234 5698 7654 32»",
+        "«BE68 5390 0754 7034 BIC» GKCCBEBB",
+        "GB00 WEST 1234 5698 7654 32",
+    ],
     "presidio-crypto": ["«1BoatSLRHtKNngkdXEeobR76b53LETtpyT»", "1BoatSLRHtKNngkdXEeobR76b53LETtpyU"],
     "presidio-uk-nino": ["«AB 12 34 56 C»", "QQ 12 34 56 C"],
     "presidio-es-nif": ["«12345678Z»", "12345678A"],
@@ -250,3 +260,13 @@ def test_shortcuts_find_what_each_rule_finds_alone():
     for each in (text, Text("Dear Ms Voss, write to ana@example.org")):
         alone = [finding for rule in ALL_RULES.values() for finding in rule.find(each)]
         assert RuleSet(ALL_RULES.values()).find(each) == alone != []
+
+
+def test_the_numbers_of_the_bundled_languages_do_not_import_presidio():
+    program = (
+        "import sys; from anonymizer import Anonymizer;"
+        "found = Anonymizer(models=['none']).detect('DE89 3704 0044 0532 0130 00, 12345678Z, RSSMRA85T10A562S');"
+        "print(*(each.label for each in found), 'presidio_analyzer' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert printed.split() == ["IBAN_CODE", "ES_NIF", "IT_FISCAL_CODE", "False"]
