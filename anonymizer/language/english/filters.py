@@ -109,6 +109,13 @@ FILTERS = (
         value=Cue("aadhaar|emirates|medicare|nhs|pan"),
         after=Cue(r" (?:id|card|number|no)\b"),
     ),
+    Filter(
+        "part-of-building",
+        "PERSON",
+        "To «ward C» or «hall D» with ‹Ward C› and ‹hall d›",
+        lambda text, found: text.text[found.start].islower() and text.text[found.end - 1].isupper(),
+        Cue("(?:bay|bed|block|gate|hall|lane|pod|room|unit|ward|wing) [a-z]"),
+    ),
     Filter("possessive", "PERSON", "Ana'«s» friend ‹S›", value=Cue("s"), before=Cue("'")),
     Filter("cue-word", "SECRET", "the «api» key «is» ‹isle›", value=Cue("_*(?:api|is|bearer)_*")),
     Filter(
