@@ -77,7 +77,8 @@ class Corpora:
             return Span(start, end, "ADDRESS"), True
         if label == "PERSON" and (title := _TITLE.match(value)):
             start += title.end()
-        is_loosely_labelled = corpus == "lener_pt" or corpus.startswith("multiconer")
+        # In judgments, "Plenário" names nothing, but "Segunda Turma" is one bench.
+        is_loosely_labelled = corpus.startswith("multiconer") or (corpus == "lener_pt" and " " not in value)
         if label != "PERSON" and is_loosely_labelled and self._is_generic(value):
             return Span(start, end, "*"), False
         return Span(start, end, label), True

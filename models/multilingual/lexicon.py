@@ -24,7 +24,6 @@ from models.ner.sources import own_list
 KINDS = ("plain", "first", "surname", "place", "organization")
 # The chance of each kind of name is stored in five steps.
 KIND_EDGES = [0.08, 0.25, 0.5, 0.8]
-_COLUMNS = Entry._fields[:5]
 _CLUSTERS_EACH = CLUSTERS // len(LANGUAGES)
 # Beyond this rank only names and German nouns are kept, since their capital misleads.
 _PLAIN_RANKS = 200_000
@@ -109,6 +108,14 @@ def kind_levels() -> NDArray[np.float32]:
     return np.column_stack([levels / 4, 1 - levels.max(axis=1) / 4]).astype(np.float32)
 
 
+def write_lexicon(entries: dict[int, Entry], work: Path) -> None:
+    hashes = sorted(entries)
+    table = np.array([entries[key] for key in hashes], np.uint16).T
+    columns = dict(zip(Entry._fields, [*table[:2], *table[2:].astype(np.uint8)], strict=True))
+    steps = np.diff(hashes, prepend=0).astype(np.uint32)
+    np.savez_compressed(work / "vocabulary/lexicon.npz", allow_pickle=False, hash_steps=steps, **columns)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("pipelines", "corpora", "work"):
@@ -127,13 +134,7 @@ def main() -> None:
             key = word_hash(word.spelling)
             if key not in best or word.rank < best[key].rank:
                 best[key] = word
-    hashes = sorted(best)
-    table = np.array([best[key].entry for key in hashes], np.uint16)
-    columns = {name: table[:, n].astype(np.uint16 if n < 2 else np.uint8) for n, name in enumerate(_COLUMNS)}
-    steps = np.diff(hashes, prepend=0).astype(np.uint32)
-    np.savez_compressed(
-        arguments.work / "vocabulary/lexicon.npz", allow_pickle=False, hash_steps=steps, **columns
-    )
+    write_lexicon({key: word.entry for key, word in best.items()}, arguments.work)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ CORPORA = {
     "fr": {"winer_fr": 27, "popcorn_fr": 6, "multiconer2_fr": 2},
     "it": {"ud_silver_it": 24, "multiconer2_it": 4},
     "nl": {"ud_silver_nl": 18, "openboek_nl": 8, "multiconer1_nl": 8},
-    "pt": {"uner_bosque_pt": 25, "lener_pt": 9, "uner_pud_pt": 3, "multiconer2_pt": 1},
+    "pt": {"uner_bosque_pt": 21, "lener_pt": 15, "uner_pud_pt": 3, "multiconer2_pt": 1},
 }
 # A locale is named as often as it should be drawn.
 LOCALES = {

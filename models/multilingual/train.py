@@ -20,7 +20,7 @@ from models.ner.prune import SAMPLE_PIECES, pruned
 from models.ner.templates import LABELS
 from models.ner.train import loss_printer, round_parser
 
-THRESHOLD, PLAIN_ODDS = 0.25, 4
+THRESHOLD, PLAIN_ODDS = 0.22, 4
 FRONT_HEADS, FRONT_INNER = 8, 640
 
 

@@ -30,6 +30,16 @@ def read_slots(language: str) -> dict[str, Any]:
     return own | {table: shared[table] | own.get(table, {}) for table in shared}
 
 
+def read_clauses(language: str) -> dict[str, list[str]]:
+    return {
+        slot: alternatives(patterns)
+        for name in ("all", language)
+        for slot, patterns in tomllib.loads(
+            (Path(__file__).parent / f"clauses/{name}.toml").read_text(encoding="utf-8")
+        ).items()
+    }
+
+
 def _medical_words(work: Path, language: str) -> list[str]:
     """Every word of the clusters in which our own list of conditions is dense. In German, the nouns."""
     words = [word for word in lexicon_words(work, language) if word[2] == "plain" and len(word[0]) > 5]
@@ -115,6 +125,11 @@ class LocalValues(Values):
         for slot in _PLAIN_LISTS:
             self._add_choice(slot, own_list(f"{language}/{slot}"))
         self._add_choice("drug", bundled_list(f"drugs_{language}"))
+        for slot, clauses in read_clauses(language).items():
+            self._add_choice(slot, clauses)
+        self.slots["uppersurname"] = lambda: self.people.surname().upper()
+        self._add_choice("dressing", own_list("dressings"))
+        self.widen("drug", own_list("european_drugs"), 0.4)
         self._add_choice("car", own_list("vehicles"))
         self._add_choice("gadget", own_list("gadgets"))
         self.widen("product", own_list("vehicles") + own_list("gadgets"), 0.3)

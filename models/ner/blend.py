@@ -1,16 +1,19 @@
 """Average the weights of models that share an ancestor. The mean is steadier on unseen text than any of them.
 
 python -m models.ner.blend OUTPUT FOLDER=SHARE... [--first-reader FOLDER]
+
+The vocabulary, the labels and the threshold are those of the first folder.
 """
 
 import argparse
+import json
 import shutil
 from pathlib import Path
 
 from anonymizer.detect.ner.model import FIRST_READER
 from anonymizer.train.base import from_folder
+from anonymizer.train.export import export
 from models.ner.first_reader import declare
-from models.ner.train import save
 
 
 def main() -> None:
@@ -29,7 +32,10 @@ def main() -> None:
             for name in mean.state_dict()
         }
     )
-    save(mean, arguments.output)
+    first = Path(parts[0][0])
+    description = json.loads((first / "model.json").read_bytes())
+    description.pop("first_reader", None)
+    export(mean, arguments.output, vocabulary_folder=first, description=description)
     if arguments.first_reader:
         shutil.copyfile(arguments.first_reader / FIRST_READER, arguments.output / FIRST_READER)
         declare(arguments.output)
