@@ -13,15 +13,6 @@ from anonymizer.language import ENGLISH, Language
 from anonymizer.language.base import Filter, Passage
 from anonymizer.language.cues import Cue, Words, one_of
 
-_FILE_NAME = Cue(
-    r"[\w./\\-]+\.(?:py|js|ts|sh|rs|md|rb|go|java|cs|cpp|txt|csv|json|ya?ml|xml|html?|pdf|docx?|xlsx?|log|zip"
-    r"|gz|png|jpe?g|exe)"
-)
-# A Java package is a host's name backwards. What ends as a host could is taken for one.
-_PACKAGE = Cue(
-    r"(?:org|com|net|io|java|javax)(?:\.\w+)+"
-    r"\.(?!(?:[a-z]{2}|com|org|net|edu|gov|local|internal|intranet|corp|lan|home|private)$)\w+"
-)
 _HUMP = re.compile(r"[A-Z]?[a-z]+|[A-Z]")
 _CREDENTIAL = Cue(r"(?:pass\w*|pwd?|secret|key|token|user\w*|login|handle)(?: is| was)?\W{1,4}")
 _MONTHS = ENGLISH.months | FOREIGN_MONTHS
@@ -200,9 +191,9 @@ FILTERS = (
     Filter("qualification", "", "Ada Whit, RN «BSN»; ask ‹BSN› or Ada Whit, ‹RN›", _is_qualification),
     Filter("eponym", "PERSON LOCATION", "«Bell»'s palsy; Mr ‹Bell›'s palsy; ‹Al Bell›'s cyst", _is_eponym),
     Filter("false-title", "PERSON", "mild MR. «New AF» then. I told MR. ‹Young›", _follows_false_title),
-    Filter("title", "PERSON", "«Prof». and «Sgt» met Mr. ‹Sergeant›.", _is_title),
+    Filter("title", "PERSON ADDRESS", "«Prof». and «Sgt» met Mr. ‹Sergeant›.", _is_title),
     Filter("young-age", "AGE", "«45», «forty», «90»+, ‹93›, ‹ninety-one›", _is_young),
-    Filter("measure", "AGE", "«98» ℉, «94»%, aged ‹94›", after=Cue(f" ?{UNIT_SIGN}")),
+    Filter("unit-sign", "AGE", "«98» ℉, «94»%, aged ‹94›", after=Cue(f" ?{UNIT_SIGN}")),
     Filter("malformed-ip", "IP_ADDRESS", "«1.2.3», ‹ten dot one dot two dot six›", _is_unspoken_ip),
     Filter(
         "code",
@@ -229,12 +220,7 @@ FILTERS = (
         "«0800-1700», «50000-80000», ‹3230-4500›",
         value=Cue(r"[01]\d[03]0-[0-2]\d[03]0|\d{1,3}0000-\d{1,4}000(?: [a-z]{1,3})?"),
     ),
-    Filter("file-name", _LINK, "«setup.py», ‹setup.pl›", value=_FILE_NAME),
-    Filter("package", _LINK, "«org.acme.Beans», ‹net.harlow.local›", value=_PACKAGE),
     Filter("plain-words", _LINK, "«home page», ‹ana dot net›, ‹zorblat9›", _is_plain_words),
-    Filter(
-        "cue", "SECRET", "«token» ‹tokens›", lambda t, f: _value(t, f).strip("_") in t.language.secret.trigger
-    ),
     Filter(
         "public-code",
         f"ID PHONE_NUMBER {_DATE}",
@@ -249,7 +235,6 @@ FILTERS = (
         _is_quantity,
     ),
     Filter("year", _DATE, "«1998 to 2004», ‹May 1998›", _is_only_years),
-    Filter("titre", _DATE, "«1:640», ‹1/2020›", value=Cue(r"1[/:](?!19|20)\d{3,}")),
     Filter(
         "fragment",
         _DATE,

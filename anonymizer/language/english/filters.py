@@ -116,8 +116,6 @@ FILTERS = (
         lambda text, found: text.text[found.start].islower() and text.text[found.end - 1].isupper(),
         Cue("(?:bay|bed|block|gate|hall|lane|pod|room|unit|ward|wing) [a-z]"),
     ),
-    Filter("possessive", "PERSON", "Ana'«s» friend ‹S›", value=Cue("s"), before=Cue("'")),
-    Filter("cue-word", "SECRET", "the «api» key «is» ‹isle›", value=Cue("_*(?:api|is|bearer)_*")),
     Filter(
         "all-hours",
         "DATE_TIME",
@@ -126,13 +124,6 @@ FILTERS = (
         before=Cue(
             r"(?:available|open|support|care|service|supervision|monitor\w{0,6}|runs?|running|staffed) "
         ),
-    ),
-    Filter(
-        "modal-may",
-        "DATE_TIME",
-        "«May» I come in ‹May›?",
-        value=Cue("may"),
-        after=Cue(r" (?:i|we|you|be|have|not)\b"),
     ),
     Filter(
         "relative-date",
