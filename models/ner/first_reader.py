@@ -95,10 +95,6 @@ def add_to_folder(reader: Reader, folder: Path) -> None:
     graph.head("head", graph.node("Transpose", states, perm=[0, 2, 1]))
     source = helper.make_tensor_value_info("rows", TensorProto.INT32, [1, "length", COLUMNS])
     graph.save(folder / FIRST_READER, source, ["probabilities"])
-    declare(folder)
-
-
-def declare(folder: Path) -> None:
     description = json.loads((folder / "model.json").read_bytes()) | {"first_reader": True}
     (folder / "model.json").write_text(json.dumps(description, indent=2) + "\n", encoding="utf-8")
 

@@ -9,7 +9,7 @@ import pytest
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.detect.ner import first_reader
 from anonymizer.detect.ner.features import BLANK_LINE, GAP, PIECE, Featurizer
-from anonymizer.detect.ner.first_reader import Certainty, FirstReader, abridged, with_context
+from anonymizer.detect.ner.first_reader import Certainty, FirstReader, abridged, doubtful_words, with_context
 from anonymizer.detect.ner.lexicon import BUNDLED_MODEL
 from anonymizer.detect.ner.model import FIRST_READER, NerModel, open_session
 
@@ -51,6 +51,14 @@ def test_only_a_sure_answer_stands_and_a_low_threshold_asks_for_more():
     )
     assert certainty.below(0.3).doubts(chances).tolist() == [False, True, False, True]
     assert certainty.below(0.01).doubts(chances)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "doubted"), [("The Okonjo garden", [False, True, False]), ("the okonjo garden", [True] * 3)]
+)
+def test_a_faint_chance_is_doubted_where_a_word_could_be_a_name(text, doubted):
+    chances = np.array([[0.999, 0.001, 0]] * 3, np.float32)
+    assert doubtful_words(Featurizer(BUNDLED_MODEL).encode(text), chances, 0.3).tolist() == doubted
 
 
 def test_a_gap_in_an_abridged_text_reads_as_a_blank_line():

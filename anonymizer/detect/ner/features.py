@@ -33,7 +33,7 @@ PIECE, SHAPE, GAP, CLUSTER, RESIDUAL, USAGE, TERMS = range(7)
 COLUMNS = 7
 INSIDE_WORD, JOINED, SPACE, WIDE_SPACE, NEW_LINE, BLANK_LINE = range(6)
 _CASES, _LENGTHS = 8, 12
-_TITLE_CASE = 1
+_TITLE_CASE, _DIGITS = 1, 4
 FEATURE_SIZES = {
     SHAPE: _CASES * _LENGTHS,
     GAP: 6,
@@ -70,6 +70,14 @@ class Encoded:
         is_term = self.rows[self.first_piece, TERMS] & (DRUG | ORGANISM | CONDITION) > 0
         is_proper = (casing >= PROPER_CASING) | (casing == 0)
         found: NDArray[np.bool_] = (case == _TITLE_CASE) & (length > 2) & is_proper & ~is_term
+        return found
+
+    def possible_names(self) -> NDArray[np.bool_]:
+        """Words that web text capitalizes as often as not, or lacks. Where no word has a capital, all of them."""
+        case = self.rows[self.first_piece, SHAPE] // _LENGTHS
+        casing = self.rows[self.first_piece, USAGE] // 8
+        is_namelike = (case < _DIGITS) & ((casing >= PROPER_CASING - 1) | (casing == 0))
+        found: NDArray[np.bool_] = is_namelike | (_TITLE_CASE not in case)
         return found
 
 
@@ -178,7 +186,7 @@ def _case(word: str) -> int:
     if word.isalpha():
         return 0 if word.islower() else 2 if word.isupper() else _TITLE_CASE if word.istitle() else 3
     if word.isdigit():
-        return 4
+        return _DIGITS
     if word.isalnum():
         return 5 if word.isupper() else 6
     return 7

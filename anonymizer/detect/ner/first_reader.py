@@ -11,7 +11,7 @@ from anonymizer.detect.ner.features import BLANK_LINE, GAP, Encoded, Ints
 Mask = NDArray[np.bool_]
 
 # The transformer reads this many words on each side of a doubtful one.
-CONTEXT = 6
+CONTEXT = 8
 # It does not skip fewer words than this, which would save little and cost context.
 _LEAST_SKIPPED = 4
 _BLOCK, _MARGIN = 1024, 8
@@ -50,8 +50,17 @@ class Certainty(NamedTuple):
         return self._replace(unlikely=min(self.unlikely, threshold / 10))
 
 
-READER_CERTAINTY = Certainty(unlikely=0.008, likely=0.97, clear=0.7)
+READER_CERTAINTY = Certainty(unlikely=0.008, likely=0.99, clear=0.7)
+# The reader's misses are nearly all among the words that could be names, so those must be far less likely.
+UNLIKELY_NAME = 0.0003
 FRONT_CERTAINTY = Certainty(unlikely=0.1, likely=0.9, clear=0.6)
+
+
+def doubtful_words(encoded: Encoded, probabilities: NDArray[np.float32], threshold: float) -> Mask:
+    harmless = probabilities[:, 0]
+    faint = encoded.possible_names() & (harmless > 0.5) & (harmless < 1 - UNLIKELY_NAME)
+    doubtful: Mask = faint | READER_CERTAINTY.below(threshold).doubts(probabilities)
+    return doubtful
 
 
 def widened(words: Mask, reach: int) -> Mask:

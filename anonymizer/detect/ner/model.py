@@ -12,10 +12,10 @@ from anonymizer.core.spans import Finding
 from anonymizer.detect.ner.features import GAP, NEW_LINE, RESIDUAL, WINDOW, Encoded, Featurizer, Ints
 from anonymizer.detect.ner.first_reader import (
     FRONT_CERTAINTY,
-    READER_CERTAINTY,
     FirstReader,
     Mask,
     abridged,
+    doubtful_words,
     with_context,
 )
 
@@ -80,7 +80,7 @@ class NerModel:
         if self._first is None:
             return self._read_windows(encoded.rows, encoded.rows[:, GAP] > 0)
         probabilities = self._first.read(encoded.rows)[encoded.first_piece]
-        doubtful = READER_CERTAINTY.below(threshold).doubts(probabilities)
+        doubtful = doubtful_words(encoded, probabilities, threshold)
         if doubtful.any():
             # Abridging a text of one window would save little.
             read = with_context(doubtful) | (len(encoded.rows) <= WINDOW)
