@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from anonymizer.audit.anchors import Locator
 from anonymizer.check.boilerplate import is_boilerplate
 from anonymizer.check.issues import Issue
-from anonymizer.check.leftovers import left_over, says_nothing
+from anonymizer.check.leftovers import is_wavering, left_over, says_nothing
 from anonymizer.check.manifest import Excuses
 from anonymizer.check.marked_lines import MarkedLines
 from anonymizer.core.documents import Handled, HandledSegment, Segment
@@ -29,6 +29,9 @@ class FileFindings(Observer):
 
     def __init__(self, gate: "Gate", source: Source, excuses: Excuses | None) -> None:
         self._gate, self._excuses = gate, excuses
+        self._is_second_look = bool(
+            excuses and gate.manifest and gate.manifest.looked_as(gate.names.pipeline)
+        )
         self._file = gate.baseline.enter(source.path) if gate.baseline else ""
         self._locator = Locator()
         policy = gate.names.pipeline.policy
@@ -66,7 +69,8 @@ class FileFindings(Observer):
         for result in self._unexcused(place, handled):
             for finding, line, column in _positions(place, result):
                 if self._counts(place, result.segment, finding, line):
-                    gate.report(self._issue(place, result.segment, finding, line, column))
+                    tell = gate.doubt if self._is_second_look and is_wavering(finding) else gate.report
+                    tell(self._issue(place, result.segment, finding, line, column))
 
     def _counts(self, place: Place, segment: Segment, finding: Finding, line: int) -> bool:
         gate, value = self._gate, segment.text[finding.start : finding.end]

@@ -27,7 +27,7 @@ from anonymizer.engine.pool import Workers
 from anonymizer.engine.renaming import path_parts
 from anonymizer.engine.sources import STDIN, Globs, Source, find_sources
 
-_MOST_FIELDS = 30
+_MOST_FIELDS, _MOST_DOUBTS = 30, 30
 
 
 class Gate:
@@ -50,6 +50,7 @@ class Gate:
         self._folders: set[Path] = set()
         self._unscanned_fields: dict[str, None] = {}
         self._allowed: set[str] = set()
+        self._doubts = 0
         self._progress = Progress()
         self._by_git = pipeline.policy.git or pipeline.policy.git_diff is not None
         self.skips_boilerplate = self._by_git or bool(pipeline.policy.only_labels)
@@ -99,6 +100,8 @@ class Gate:
         if fields := list(self._unscanned_fields):
             more = f" and {len(fields) - _MOST_FIELDS} more" if len(fields) > _MOST_FIELDS else ""
             verdict.warnings.append(f"fields left unscanned: {', '.join(fields[:_MOST_FIELDS])}{more}")
+        if self._doubts > _MOST_DOUBTS:
+            verdict.warnings.append(f"the run kept {self._doubts - _MOST_DOUBTS:,} more such doubtful words")
         if baseline and baseline.updating:
             if verdict.errors:
                 verdict.errors.append((None, "the baseline was not updated; mend the errors above first"))
@@ -117,6 +120,11 @@ class Gate:
     def report(self, issue: Issue) -> None:
         self.verdict.findings[issue.label] += 1
         (self._reporter.issue if self._reporter else self.verdict.issues.append)(issue)
+
+    def doubt(self, issue: Issue) -> None:
+        self._doubts += 1
+        if self._doubts <= _MOST_DOUBTS:
+            self.verdict.warnings.append(f"the run kept a word that now seems doubtful: {issue}")
 
     def _check_path(self, path: Path, workers: Workers, may_be_empty: bool) -> None:
         verdict = self.verdict

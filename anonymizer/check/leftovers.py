@@ -18,6 +18,12 @@ _YEAR = r"(?:1[89]|20)\d\d"
 # These also fit what `run --quasi` writes.
 _YEARS = re.compile(f"(?:<=|{_YEAR}-)?{_YEAR}")
 _START_OF_A_POSTCODE = re.compile(r"[A-Z\d]{1,3}\*+")
+_CLEAR_SCORE = 0.8
+
+
+def is_wavering(finding: Finding) -> bool:
+    """Replacements move a model's scores a little, so with each key other doubtful words cross the threshold."""
+    return finding.rule == "model" and finding.score < _CLEAR_SCORE
 
 
 def says_nothing(value: str, label: str, policy: Policy) -> bool:

@@ -13,10 +13,12 @@ from typing import Any, NamedTuple
 
 from anonymizer.audit.anchors import WORD, Located, keyed_digest, mark, squeezed
 from anonymizer.audit.entry import LISTS, canonical, manifest_key, name_anchor, seal_entry
+from anonymizer.audit.release import detection_stamp
 from anonymizer.audit.report import SCHEMA_VERSION, key_id, seal_report
 from anonymizer.core.documents import Segment
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.keys import Key
+from anonymizer.engine.pipeline import Pipeline
 
 MAX_BYTES = 1 << 30
 _DAMAGED = "--manifest is not a JSON report, or is damaged; give the file that `run --report` wrote"
@@ -130,6 +132,8 @@ class Manifest:
                 if f["digest"]
             ]
             self._names = {name: spans for f in report["files"] for name, spans in f["names"].items()}
+            self._stamp, self._models = report["policy"].get("detection_stamp"), set(report["models"])
+            self._languages = list(report.get("languages") or ["en"])
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise AnonymizerError(_DAMAGED) from None
         self._by_path = {_composed(listed.path): listed for listed in self.outputs if listed.path}
@@ -146,6 +150,11 @@ class Manifest:
             seals.update(seal_entry(self._key, entry, (_hash_lines(entry[name]) for name in LISTS)).encode())
         if not hmac.compare_digest(report["manifest"]["seal"], seal_report(self._key, seals.hexdigest())):
             raise AnonymizerError("--manifest was changed after the run; restore it, or run again")
+
+    def looked_as(self, pipeline: Pipeline) -> bool:
+        """Whether the run read its files with these models and thresholds. The first release did not record that."""
+        models = (model.name for code in self._languages for model in pipeline.detector.readers.of(code))
+        return bool(self._stamp == detection_stamp(pipeline.policy) and set(models) == self._models)
 
     def find(self, parts: Sequence[str], *, alone: bool) -> Listed | None:
         """The entry for a path below the release's folder.

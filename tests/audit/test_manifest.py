@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -11,6 +12,8 @@ from anonymizer.check.manifest import Excused, Manifest
 from anonymizer.core.documents import Document, Segment
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.keys import Key
+from anonymizer.core.spans import Finding
+from anonymizer.detect import models
 from anonymizer.detect.detector import Detector, DocumentMemory
 from anonymizer.formats.common import text
 from anonymizer.policy import Policy
@@ -178,3 +181,44 @@ def test_a_version_1_manifest_still_opens(check, key):
     stored = Path(__file__).parent / "version_1"
     assert check(stored / "note.txt").status == 1
     assert check(stored / "note.txt", "--manifest", stored / "audit.json", *key).status == 0
+
+
+class Suggestible:
+    """A model that sees a name in "zorblat" only once the email beside it has gone."""
+
+    name, language, labels, threshold, score = "suggestible", "en", ("PERSON",), 0.25, 0.4
+
+    def find(self, text, threshold):
+        places = [] if "kim@acme.org" in text else re.finditer("Zorblat", text)
+        return [Finding(*place.span(), "PERSON", self.score, "model") for place in places]
+
+
+@pytest.fixture
+def second_look(cli, write, key, monkeypatch):
+    model = Suggestible()
+    monkeypatch.setattr(models, "load_model", lambda name: model)
+    write("in/a.txt", "Ask kim@acme.org about Zorblat soon.\n")
+    assert cli("run", "in", "-o", "out", "--mode", "surrogate", "--report", "audit.json", *key).status == 0
+    return model, ("check", "out", "--manifest", "audit.json", "--key-file", "ci.key")
+
+
+def test_a_doubt_that_only_the_fakes_raise_is_a_warning(cli, second_look):
+    _, gate = second_look
+    result = cli(*gate)
+    assert result.status == 0
+    assert "doubtful: out/a.txt:1:" in result.stderr and "Zorblat" not in result.stderr + result.stdout
+
+
+@pytest.mark.parametrize(
+    ("change", "flags"), [({"score": 0.9}, ()), ({"name": "newer"}, ()), ({}, ("--threshold", "0.3"))]
+)
+def test_a_clear_finding_or_another_detector_still_fails(cli, second_look, change, flags):
+    model, gate = second_look
+    vars(model).update(change)
+    result = cli(*gate, *flags)
+    assert result.status == 1 and "PERSON model" in result.stdout
+
+
+def test_a_doubt_counts_in_a_file_that_was_changed(cli, write, second_look):
+    write("out/a.txt", "Ask about Zorblat soon.\n")
+    assert "PERSON model" in cli(*second_look[1]).stdout
