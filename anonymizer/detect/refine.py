@@ -17,7 +17,10 @@ from anonymizer.language import ENGLISH, Language
 from anonymizer.language.cues import one_of
 
 _NAME_CONTINUES = re.compile(rf"(?:-[{CAPITAL}][a-z][^\W\d_]{{0,30}}+)+|(?<=\b[OD])'[^\W\d_]{{2,30}}")
-_LAST_INITIAL = re.compile(r"""(?: [B-HJ-Z]|, [B-EGHJ-LN-Z])(?=\.(?!\w)|[,)"]|[ \t]*(?:[\r\n]|$))""")
+# Where the sentence goes on, the letters that are words, or a sex, or the X of "X ray", are left out.
+_LAST_INITIAL = re.compile(
+    r"""(?: [B-HJ-Z]|, [B-EGHJ-LN-Z])(?=\.(?!\w)|[,)"]|[ \t]*(?:[\r\n]|$))| [B-DGHJ-LNP-TVWZ](?= [a-z])"""
+)
 _ADDRESS_CONTINUES = re.compile(
     r"(?:\.[a-z][a-z\d-]{1,62}+){0,8}(?:/[\w%~+=?&#-]{1,200}+(?:\.\w{1,20}+)?){0,20}"
 )

@@ -5,6 +5,9 @@ import re
 import pytest
 
 from anonymizer import Anonymizer
+from anonymizer.core.spans import Finding
+from anonymizer.detect.refine import refine
+from anonymizer.detect.text import Text
 
 TOOL = Anonymizer()
 CASES = {
@@ -65,3 +68,10 @@ def test_a_name_is_found_wherever_the_windows_are_cut():
 @pytest.mark.parametrize("heading", ["MRN", "NPI"])
 def test_a_lone_heading_is_no_name(heading):
     assert TOOL.detect(heading) == []
+
+
+@pytest.mark.parametrize(("rest", "name"), [("V who came", "Corinna V"), ("F aged 40", "Corinna")])
+def test_an_initial_that_the_model_left_joins_its_name(rest, name):
+    text = Text(f"Corinna {rest}")
+    (finding,) = refine(text, [Finding(0, 7, "PERSON", 1.0, "model")], bytearray(len(text.text)))
+    assert text.text[finding.start : finding.end] == name
