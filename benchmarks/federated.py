@@ -1,9 +1,10 @@
 """Compares three rounds of `merge` with training on the pooled documents. Prints a Markdown table.
 
-python -m benchmarks.federated CORPORA WORK [--epochs 2]
+python -m benchmarks.federated CORPORA WORK [--epochs N]
 
 Three sites with their own language and genre start from the English model, which has read none of their corpora.
-Both ways read each document equally often. The models stay in WORK, and one that is there already is only scored.
+`train` picks the epochs. With --epochs N in each round, pooled training gets 3 N, so both read a document as often.
+The models stay in WORK, and one that is there already is only scored.
 """
 
 import argparse
@@ -54,7 +55,7 @@ def make(model: Path, *command: object) -> Path:
 
 
 def report(title: str, folder: Path, work: Path) -> None:
-    """At the folder's own threshold, and at that of merged models where it is another."""
+    """At the folder's own threshold, and at a common one where that is another."""
     model, pipeline = TrainedModel(folder), Pipeline(Policy(models=(str(folder),)))
     model.language = ""  # Each text gets the filters of its own language.
     pipeline.detector.models = [model]
@@ -72,7 +73,7 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--base", type=Path, default=BUNDLED_MODEL)
-    parser.add_argument("--epochs", type=int, default=2, help="in each round")
+    parser.add_argument("--epochs", type=int, help="in each round")
     options = parser.parse_args()
     torch.set_num_threads(1)
     work, base = options.work, options.base
@@ -83,14 +84,18 @@ def main() -> None:
     print(
         f"| Recall / precision (mentions) | Threshold | {' | '.join(SITES)} |\n{'|---' * (len(SITES) + 2)}|"
     )
+
+    def epochs(rounds: int) -> list[object]:
+        return ["--epochs", options.epochs * rounds] if options.epochs else []
+
     report("The base", base, work)
     for number in range(1, ROUNDS + 1):
-        flags = "--base", base, "--epochs", options.epochs, *FLAGS
+        flags = "--base", base, *epochs(1), *FLAGS
         models = [make(work / f"{s}-{number}", "train", gold[s], "--name", s, *flags) for s in SITES]
         base = make(work / f"round-{number}", "merge", *models)
         if number in (1, ROUNDS):
             report(f"Round {number}", base, work)
-    flags = "--base", options.base, "--epochs", options.epochs * ROUNDS, *FLAGS
+    flags = "--base", options.base, *epochs(ROUNDS), *FLAGS
     report("Pooled", make(work / "pooled", "train", *gold.values(), *flags), work)
 
 

@@ -25,6 +25,9 @@ from anonymizer.train.sites import public_key, read_sites, record_round
 from anonymizer.train.updates import Update, description_of, read_update
 from anonymizer.train.workspace import move_model
 
+# What one site taught is diluted by the others, so its scores fall. Noisy steps leave a model unsure enough already.
+_DILUTED_THRESHOLD = 0.05
+
 
 @contextlib.contextmanager
 def _reading(number: int) -> Iterator[None]:
@@ -113,7 +116,7 @@ def _description(total: Update, masked: bool) -> dict[str, Any]:
         "language": languages.pop() if len(languages) == 1 else "",
         "labels": total.terms["labels"],
         # A site's own threshold comes from its documents, and suits its own weights.
-        "threshold": FIXED_THRESHOLD,
+        "threshold": FIXED_THRESHOLD if any(site.privacy for site in total.sites) else _DILUTED_THRESHOLD,
         "merging": {
             "release": __version__,
             "base": rounds[0][0].base,

@@ -86,6 +86,7 @@ def test_the_next_round_starts_from_the_floats(cli, sites):
 
     assert "with two sites" in cli("merge", "north", "south", "-o", "first").stderr
     assert cli("run", "--model", "first", stdin="Call 202-555-0143.").stdout == "Call [PHONE_NUMBER_1]."
+    assert manifest("first")["threshold"] == 0.05
     start = from_folder(Path("first")).state_dict()
     assert all(np.array_equal(start[name], value) for name, value in floats("first").items())
     command = (
@@ -258,6 +259,7 @@ def test_the_card_composes_each_sites_epsilon(cli, sites):
     for site, guarantee in zip(SITES, (loose, tight, tight), strict=True):
         edit(site, rounds=earlier, privacy=asdict(guarantee))
     result = cli("merge", *SITES, "-o", "out")
+    assert manifest("out")["threshold"] == 0.25
     north, south, west = (site["privacy"] for site in manifest("out")["merging"]["sites"])
     for stated, guarantee in ((north, loose), (south, tight)):
         # Another accountant, which is a little tighter.
