@@ -11,7 +11,7 @@ import tempfile
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import IO, Any
 
 from anonymizer.audit.anchors import Locator, keyed_digest, mark, squeezed
@@ -154,7 +154,7 @@ class EntryWriter(Observer):
             "events": outcome.events,
             "languages": self._languages,
             "fields": outcome.fields,
-            "columns": list(map(asdict, outcome.columns)),
+            "columns": list(map(vars, outcome.columns)),
             "warnings": outcome.warnings,
             "noised_words": outcome.most_noised_words,
             "digest": keyed_digest(key, "file", outcome.digest, length=64)

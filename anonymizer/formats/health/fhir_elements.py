@@ -33,7 +33,7 @@ class Element:
         return self.parent.owner if self.parent.node.kind == "array" else self.parent
 
     def is_a(self, *types: str) -> bool:
-        return any(type_ in self.definition.types for type_ in types)
+        return not set(types).isdisjoint(self.definition.types)
 
 
 def is_resource_type(name: str) -> bool:
