@@ -89,13 +89,17 @@ RULES = [
     ),
     _by_shape(_presidio("InPan"), "IN_PAN", r"[A-Z]{5}\d{4}[A-Z]"),
     _by_shape(_presidio("SgFin"), "SG_NRIC_FIN", r"[STFGM]\d{7}[A-Z]"),
-    _by_shape(_stdnum("fi.hetu"), "FI_PERSONAL_IDENTITY_CODE", r"[0-3]\d[01]\d{3}[A+]\d{3}[\dA-Y]"),
+    _by_shape(
+        _presidio("FiPersonalIdentityCode"),  # python-stdnum refuses temporary codes.
+        "FI_PERSONAL_IDENTITY_CODE",
+        r"[0-3]\d[01]\d{3}[A+]\d{3}[\dA-Y]",
+    ),
     _by_cue(_stdnum("gb.nhs"), "UK_NHS", "nhs"),
     _by_cue(_presidio("UsNpi"), "US_NPI", "npi"),
     _by_cue(_presidio("MedicalLicense"), "MEDICAL_LICENSE", "dea", r"[a-z]{2}\d{7}"),
     _by_cue(_stdnum("in_.aadhaar"), "IN_AADHAAR", "aadhaar"),
     _by_cue(_stdnum("pl.pesel"), "PL_PESEL", "pesel"),
     _by_cue(_stdnum("au.tfn"), "AU_TFN", "tfn"),
-    _by_cue(_stdnum("au.abn"), "AU_ABN", "abn"),
+    _by_cue(_presidio("AuAbn"), "AU_ABN", "abn"),  # python-stdnum refuses a leading zero.
     _by_cue(_presidio("AuMedicare"), "AU_MEDICARE", "medicare", r"[2-6]\d{3} ?\d{5} ?\d"),
 ]
