@@ -29,9 +29,7 @@ class FileFindings(Observer):
 
     def __init__(self, gate: "Gate", source: Source, excuses: Excuses | None) -> None:
         self._gate, self._excuses = gate, excuses
-        self._is_second_look = bool(
-            excuses and gate.manifest and gate.manifest.looked_as(gate.names.pipeline)
-        )
+        self._is_second_look = bool(excuses) and gate.looks_as_the_run_did
         self._file = gate.baseline.enter(source.path) if gate.baseline else ""
         self._locator = Locator()
         policy = gate.names.pipeline.policy

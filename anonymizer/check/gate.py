@@ -4,6 +4,7 @@ import copy
 import dataclasses
 import os
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from anonymizer.audit.release import detection_stamp, release_digest
@@ -54,6 +55,10 @@ class Gate:
         self._progress = Progress()
         self._by_git = pipeline.policy.git or pipeline.policy.git_diff is not None
         self.skips_boilerplate = self._by_git or bool(pipeline.policy.only_labels)
+
+    @cached_property
+    def looks_as_the_run_did(self) -> bool:
+        return bool(self.manifest and self.manifest.looked_as(self.names.pipeline))
 
     def _sources(self, path: Path) -> Iterator[Source]:
         if self._by_git:

@@ -4,13 +4,13 @@ Presidio imports spaCy, and torch if it is installed, which costs seconds and up
 rule for its shape, and sees only what matched.
 """
 
-import importlib
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 from typing import Any
 
+from anonymizer.detect.rules.national import passes_stdnum
 from anonymizer.detect.rules.rule import Rule
 from anonymizer.detect.text import Trigger
 from anonymizer.language.cues import words
@@ -36,7 +36,7 @@ def _presidio(name: str) -> Check:
 
 
 def _stdnum(module: str) -> Check:
-    return lambda value: importlib.import_module(f"stdnum.{module}").is_valid(value)
+    return partial(passes_stdnum, module)
 
 
 def _is_iban(value: str) -> bool:

@@ -85,7 +85,7 @@ _DIGIT = r"[\dlmnp-v]"
 _FISCAL_CODE = rf"[a-z]{{6}}{_DIGIT}{{2}}[a-ehlmprst]{_DIGIT}{{2}}[a-z]{_DIGIT}{{3}}[a-z]"
 
 
-def _passes(module: str, number: str) -> bool:
+def passes_stdnum(module: str, number: str) -> bool:
     return not module or importlib.import_module(f"stdnum.{module}").is_valid(re.sub(r"[\W_]", "", number))
 
 
@@ -98,13 +98,13 @@ def _is_valid(text: Text, match: re.Match[str]) -> bool:
     shapes = _shapes(text.language.code)
     # "RFC" comes before the number of a standard, and before a Mexican taxpayer's, which begins with letters.
     return (match[0][:3].isalpha() or not is_quantity(text, match)) and any(
-        shape.fullmatch(match[0]) and _passes(module, match[0]) for shape, module in shapes
+        shape.fullmatch(match[0]) and passes_stdnum(module, match[0]) for shape, module in shapes
     )
 
 
 def _is_fiscal_code(text: Text, match: re.Match[str]) -> bool:
     """With digits in it, the shape is proof enough."""
-    return not match[0].isalpha() or _passes("it.codicefiscale", match[0])
+    return not match[0].isalpha() or passes_stdnum("it.codicefiscale", match[0])
 
 
 def rules(language: Language) -> list[Rule]:
