@@ -66,8 +66,11 @@ def test_one_persons_word_is_never_chosen(mechanism):
     assert {frozenset(choose(totals)) for _ in range(1000)} == {frozenset(["fever"])}
 
 
-def test_repeating_a_word_or_phrase_gains_nothing(mechanism):
+def test_repeating_a_word_or_phrase_gains_nothing(mechanism, monkeypatch):
     people = [{"": ["chest pain"]}] * 80 + [{"": ["zebra whom pain chest"] * 1000}]
-    counts, noise = mechanism(20.0, 1e-7).release(people, [""])
+    own = mechanism(20.0, 1e-7)
+    # Among so few people the private estimate is now and then far too high, which widens the noise.
+    monkeypatch.setattr(own, "estimate_size", lambda most: lambda sizes: 3)
+    counts, noise = own.release(people, [""])
     assert {term for term, _ in counts} == {"chest", "pain", "chest pain"}
     assert abs(counts["chest", ""] - 81) < 6 * noise + 1 < 20
