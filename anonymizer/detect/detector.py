@@ -94,8 +94,6 @@ class Detector:
         )
         self._cache: dict[tuple[str, str | None, bool, bool, tuple[Stretch, ...]], _Proposal] = {}
         self._chooser = LanguageChooser(policy.language)
-        only = policy.only_labels
-        self._fallback = RuleSet(rule for rule in fallback.RULES if not only or rule.label in only)
 
     def matching(self, subject_of: Callable[[str], str]) -> "Detector":
         """A copy whose rosters know each person by any of their ids."""
@@ -250,7 +248,8 @@ class Detector:
         return _Proposal(self._wanted(text, findings), sorted(near_misses, key=lambda f: f.start))
 
     def _left_over(self, text: Text, findings: list[Finding]) -> list[Finding]:
-        likely = [f for f in self._fallback.find(text) if self._is_sure(f, DEFAULT_THRESHOLD)]
+        rules = _fallback_set(self._policy.only_labels, text.text.isascii())
+        likely = [f for f in rules.find(text) if self._is_sure(f, DEFAULT_THRESHOLD)]
         covered = coverage(len(text.text), ((f.start, f.end) for f in findings)) if likely else bytearray()
         return [finding for finding in likely if covered.find(0, finding.start, finding.end) >= 0]
 
@@ -305,6 +304,11 @@ def _is_code_name(scan: Scan, finding: Finding) -> bool:
 def _rule_set(language: Language, families: tuple[Family, ...], only: tuple[str, ...]) -> RuleSet:
     rules = (*rules_for(language, families), *(checksummed.RULES if families is GENERAL else ()))
     return RuleSet(rule for rule in rules if not only or rule.label in only)
+
+
+@cache
+def _fallback_set(only: tuple[str, ...], is_ascii: bool) -> RuleSet:
+    return RuleSet(rule for rule in fallback.rules(is_ascii=is_ascii) if not only or rule.label in only)
 
 
 def _ruled(

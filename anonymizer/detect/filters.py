@@ -19,7 +19,7 @@ _MONTHS = ENGLISH.months | FOREIGN_MONTHS
 _IN_SYSTEM_FOLDER = Cue(r"/usr/(?:local/)?(?:s?bin|lib|lib64|include|share/man)/[\w./+-]*")
 _AFTER_PACKAGE = Cue(r"[\w.+-]{0,30}(?::(?:amd64|arm64|i386)|_(?:amd64|arm64|all)\.deb|\.so)\b")
 _TIME_ZONE = Cue(r"""(?:tz|zone)\W{1,5}(?:africa|america|asia|australia|europe|pacific)/""")
-_CAMEL_CASE, _CAMEL_PARTS = re.compile(r"[a-z]{3,}(?:[A-Z][a-z]+)+"), re.compile(r"[A-Z]?[a-z]+")
+_CAMEL_CASE, _CAMEL_PARTS = re.compile(r"[A-Za-z][a-z]{2,}(?:[A-Z][a-z]+)+"), re.compile(r"[A-Z]?[a-z]+")
 _SURE = 0.6
 _OLDEST = 125
 _NUMBERS = ("ID", "PHONE_NUMBER")
@@ -104,7 +104,10 @@ def is_link(text: Passage, found: Finding) -> bool:
 
 def _is_plain_words(text: Passage, found: Finding) -> bool:
     parts = re.findall(r"\w+", _value(text, found))
-    return not is_link(text, found) and all(load_lexicon()[part].casing for part in parts)
+    return not is_link(text, found) and all(
+        entry.casing and not (entry.lists and entry.is_proper_name)
+        for entry in map(load_lexicon().__getitem__, parts)
+    )
 
 
 def _has_no_number(text: Passage, found: Finding) -> bool:
@@ -153,12 +156,12 @@ def _is_code(text: Passage, found: Finding) -> bool:
         return True
     if found.label == "LOCATION":
         return _TIME_ZONE.ends(before)
-    is_key = before.endswith('"') and text.text.startswith('":', found.end)
+    is_key = before.endswith(('"', '"/')) and text.text.startswith('":', found.end)
     is_repeated = is_key and text.text.count(f'"{value}":', max(0, found.start - 2000), found.end + 2000) > 1
     if is_repeated and value[0].islower() and found.score < _SURE:
         return True
     if (
-        not value[0].islower()
+        not (value[0].islower() or is_key)
         or " " in value
         or any(
             load_lexicon()[part].is_proper_name and load_lexicon()[part].lists
@@ -169,7 +172,7 @@ def _is_code(text: Passage, found: Finding) -> bool:
     if _CAMEL_CASE.fullmatch(value) and (is_key or found.label in NAME_LABELS):
         return True
     is_program = f"bin/{value}" in text.text[max(0, found.start - 400) : found.end + 400]
-    return is_program or (is_key and found.score < _SURE)
+    return value[0].islower() and (is_program or (is_key and found.score < _SURE))
 
 
 _DATE, _LINK, _SHORT_DATE = "DATE_TIME", "URL EMAIL_ADDRESS", Cue(r"\d\d?[/.-]\d\d?")
@@ -220,7 +223,8 @@ FILTERS = (
         "«0800-1700», «50000-80000», ‹3230-4500›",
         value=Cue(r"[01]\d[03]0-[0-2]\d[03]0|\d{1,3}0000-\d{1,4}000(?: [a-z]{1,3})?"),
     ),
-    Filter("plain-words", _LINK, "«home page», ‹ana dot net›, ‹zorblat9›", _is_plain_words),
+    Filter("one-letter", "USERNAME", "«f».close() by ‹fz›", value=Cue("[a-z]")),
+    Filter("plain-words", _LINK, "«home page», ‹ana dot net›, ‹zorblat9›, ‹Susan Darrow›", _is_plain_words),
     Filter(
         "public-code",
         f"ID PHONE_NUMBER {_DATE}",

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from anonymizer.language import LANGUAGES
-from anonymizer.language.base import CATEGORY, QUANTITY
+from anonymizer.language.base import CATEGORY, PROSE, QUANTITY
 from anonymizer.language.english import fields
 from anonymizer.language.other_fields import OTHER_FIELDS
 
@@ -62,6 +62,8 @@ def _patterns() -> list[tuple[re.Pattern[str], Meaning]]:
 
 
 def _looked_up(tidy: str) -> Meaning | None:
+    if tidy in fields.PROSE_NAMES:  # Spares a run over free text the compiling of every pattern.
+        return Meaning(PROSE, False)
     if about := fields.ABOUT.match(tidy):
         return Meaning(CATEGORY if about["flag"] else QUANTITY, False)
     meaning = next((meaning for pattern, meaning in _patterns() if pattern.fullmatch(tidy)), None)

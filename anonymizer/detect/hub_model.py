@@ -12,7 +12,8 @@ from anonymizer.core.extras import require
 from anonymizer.core.hub import ONNX_FILES, fetch
 from anonymizer.core.labels import canonical_label
 from anonymizer.core.spans import Finding
-from anonymizer.detect.ner.model import Floats, open_session
+from anonymizer.detect.ner.features import Floats
+from anonymizer.detect.ner.model import open_session
 from anonymizer.detect.text import UNSPACED_LETTER
 
 _WINDOW, _OVERLAP = 256, 32
@@ -55,7 +56,7 @@ def _runner(folder: Path, transformers: Any) -> Callable[[dict[str, Any]], Float
 
 def _is_spaced(letter: str) -> bool:
     """In a script without spaces, a run of letters is a clause and not a word."""
-    return letter.isalnum() and not UNSPACED_LETTER.match(letter)
+    return letter.isalnum() and not UNSPACED_LETTER.begins(letter)
 
 
 class HubModel:

@@ -31,7 +31,7 @@ class _Sentence(NamedTuple):
 def may_be_foreign(text: Text) -> bool:
     """A quick look, which nearly all English passes."""
     source = text.text
-    if not source.isascii() and OTHER_SCRIPT.search(source):
+    if not source.isascii() and OTHER_SCRIPT.regex.search(source):
         return True
     found = markers() & text.vocabulary
     if not found or len(source) <= _NEAR:

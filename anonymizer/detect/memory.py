@@ -20,7 +20,7 @@ _REPEATED_LABELS = ID_LABELS | {"LOCATION", "ORGANIZATION", "USERNAME", "SECRET"
 _SENTENCE_START = re.compile(r"""(?:\A|[.!?:\n])[\s"'(*-]*\Z""")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _DIGITS = re.compile(r"\d+")
-_SIGN_OFF = re.compile(r"(?:\n[> ]*|\s[-~/]{1,2} ?)\Z")
+_SIGN_OFF = re.compile(r"(?:\n[> ]*|\s[-~/]{1,2} ?|[a-z][.?!] {1,2})\Z")
 _LINE_END = re.compile(r"[ \t.\])]*(?:[\r\n]|\Z)")
 _INITIALS = re.compile(r"[A-Z](?:\.[ -]?[A-Z]){0,2}")
 _PARTY = re.compile(rf"(?<![^\s(])({_INITIALS.pattern})\.(?='s|[,;)]| v\.| ([a-z]+))")

@@ -7,6 +7,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from anonymizer.detect.ner.lexicon import FIRST_NAME, load_lexicon
+from anonymizer.language.cues import Cue
 
 # Escapes that occur inside names and addresses, in links and in JSON within text, and terminal colours.
 # Before a small letter, \n and \t more often begin a folder's name.
@@ -14,7 +15,7 @@ _ESCAPE = re.compile(
     r"%(?:2[07Cc]|40|[Cc][3-5]%[89ABab][\dA-Fa-f])|\\(?:u[\dA-Fa-f]{4}|[nt](?=[A-Z\d]))|\x1b\[[\d;]{0,20}[mK]"
 )
 _WRAPPED = re.compile(r"[-\xad‐](?<=[^\W\d_]{2}.)\r?\n[ \t]{0,16}(?=[a-zß-ÿ]{2})")
-_UNUSUAL = re.compile(
+_UNUSUAL = Cue(
     r"(?=[%\\\x1b\x80-\U0010ffff-])"  # Spares most characters the branches.
     rf"(?:({_ESCAPE.pattern}|{_WRAPPED.pattern})|(?:(?![\xad‐]\r?\n)[^\x00-\x7f])+|[\xad‐])"
 )
@@ -80,7 +81,7 @@ class View:
     def _normalize(self, original: str) -> str:
         parts: list[str] = []
         position = length = 0
-        for run in _UNUSUAL.finditer(original):
+        for run in _UNUSUAL.regex.finditer(original):
             if run[1]:
                 if run[1][0] == "-" and not _is_one_word(original, *run.span()):
                     continue

@@ -1,60 +1,41 @@
-"""Brings a model's findings in line with the policy: their edges, and the kinds that are kept."""
+"""Brings a model's findings in line with the rules and the policy, and adds what goes with them."""
 
 import dataclasses
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 from anonymizer.core.spans import Finding
+from anonymizer.detect.edges import NUMBERS, with_true_edges
 from anonymizer.detect.filters import is_dropped, is_link
-from anonymizer.detect.ner.lexicon import FIRST_NAME, SURNAME, load_lexicon
+from anonymizer.detect.ner.lexicon import load_lexicon
 from anonymizer.detect.phrases import phrase_key, region_keys
+from anonymizer.detect.programs import without_programs
 from anonymizer.detect.resolve import uncovered
-from anonymizer.detect.rules.rule import CAPITAL, CAPITALIZED, NUMBER_START
+from anonymizer.detect.rules.rule import CAPITAL, CAPITALIZED
 from anonymizer.detect.text import LETTERS, Text
 from anonymizer.detect.unspaced import without_clauses
-from anonymizer.language import ENGLISH, Language
-from anonymizer.language.cues import one_of
 
-_NAME_CONTINUES = re.compile(rf"(?:-[{CAPITAL}][a-z][^\W\d_]{{0,30}}+)+|(?<=\b[OD])'[^\W\d_]{{2,30}}")
-# Where the sentence goes on, the letters that are words, or a sex, or the X of "X ray", are left out.
-_LAST_INITIAL = re.compile(
-    r"""(?: [B-HJ-Z]|, [B-EGHJ-LN-Z])(?=\.(?!\w)|[,)"]|[ \t]*(?:[\r\n]|$))| [B-DGHJ-LNP-TVWZ](?= [a-z])"""
-)
-_ADDRESS_CONTINUES = re.compile(
-    r"(?:\.[a-z][a-z\d-]{1,62}+){0,8}(?:/[\w%~+=?&#-]{1,200}+(?:\.\w{1,20}+)?){0,20}"
-)
 _TYPIST = re.compile(r"[/:]([a-z]{2,3})(?= {2}|\t|[ \t]*(?:[\r\n]|\Z))")
 _BADGE = re.compile(r"\.? \(?#(\d{3,12})\b")
-_NAME_BEGAN = re.compile(r"\b(?:[OD]'|[AaEe]l-)$")
-_NUMBER_CONTINUES = re.compile(r"(?<=\d)(?:[/.-]\d{1,12}+\b){1,6}")
-_NUMBER_BEGAN = re.compile(r"\b(?:\d{1,12}[/.-]){1,4}$")
 _ABBREVIATION = re.compile(r""" \((?:the )?["']?([A-Z]{2,8})["']?\)""")
-_LISTED_WORD = re.compile(rf"(?:[:;|\t] ?|^[-*\d.) ]*)({CAPITALIZED}), \Z", re.MULTILINE)
-_ENTRY_ENDS = re.compile(r"\.?(?:[;|\t]| {2}|,? \(?(?:\d|[A-Z]{3}\b))")
-_NUMBER_BEFORE = re.compile(rf"{NUMBER_START}(?<!:)\d{{1,5}}[A-Za-z]? \Z")
-_NUMBER_AFTER = re.compile(
-    r",? (?i:n[or°]\.? ?)?\d{1,4}[A-Za-z]?(?:/\d{1,3})?(?=[,;)]|\.(?!\d)|[ \t]*(?:[\r\n]|\Z))"
-)
 _COUNTRY_AND_CODE = re.compile(
     rf",\s({CAPITALIZED}(?: {CAPITALIZED})?)(?:,| -)?\s(\d{{4,6}}(?:-\d{{3,4}})?)(?=[,;)]|\.(?!\d)|[ \t]*(?:[\r\n]|\Z))"
 )
 _STREET_BEFORE = re.compile(r"\d [^\W\d]+ [^\d.]*,\s\Z")
-_SMALL_WORDS = re.compile(r"(?: [a-z]{1,20}){1,3}\Z")
-# The rest of a legal form in several words, of which a model often takes only the first.
-_LEGAL_FORM = re.compile(
-    r",?(?: (?:S\.? ?A\.? )?de (?:R\.?L\.? de )?C\.? ?V| & Co\.? KG|\.? mb[BH]| U\.A| [Uu]nipessoal,? Lda)\b"
-)
 _COMMA_PART = re.compile(r"[^,\s](?:[^,]*[^,\s])?")
+_GAP_IN_NAME = re.compile(rf" (?:(?:{CAPITALIZED}|&) ){{1,2}}")
 _CELL = re.compile(r"[^\t]+")
-_NUMBERS = ("ID", "PHONE_NUMBER", "ADDRESS", "DATE_TIME")
 
 
 def refine(text: Text, findings: Iterable[Finding], ruled: bytearray) -> Iterator[Finding]:
     """`ruled` marks what rules have found. They place those edges exactly, so a model gives way there."""
+    return without_programs(text, _refined(text, _bridged(text, findings), ruled))
+
+
+def _refined(text: Text, findings: Iterable[Finding], ruled: bytearray) -> Iterator[Finding]:
     for finding in _within_cells(text, without_clauses(text, findings, ruled)):
         for start, end in uncovered(ruled, finding.start, finding.end):
-            piece = _trimmed(text, finding, start, end)
+            piece = with_true_edges(text, finding, start, end)
             if piece is None or is_dropped(text, piece) or _is_glued_on(text, piece, ruled):
                 continue
             if piece.label in ("LOCATION", "ORGANIZATION"):
@@ -66,7 +47,7 @@ def refine(text: Text, findings: Iterable[Finding], ruled: bytearray) -> Iterato
                 piece = dataclasses.replace(piece, label="USERNAME")
             elif piece.label == "USERNAME" and text.text[piece.start : piece.end].isdigit():
                 piece = dataclasses.replace(piece, label="ID")
-            if piece.label in _NUMBERS:
+            if piece.label in NUMBERS:
                 # Where the model's span runs on from a rule's without a space, both are one value.
                 if start > finding.start and not any(map(str.isspace, text.text[start : piece.start + 1])):
                     piece = piece.at(start - 1, piece.end)
@@ -78,6 +59,25 @@ def refine(text: Text, findings: Iterable[Finding], ruled: bytearray) -> Iterato
                 yield piece.at(*typist.span(1))
             if piece.label == "PERSON" and (badge := _BADGE.match(text.text, piece.end)):
                 yield dataclasses.replace(piece.at(*badge.span(1)), label="ID")
+
+
+def _bridged(text: Text, findings: Iterable[Finding]) -> list[Finding]:
+    """A model can find both ends of a long name and miss the plain words between: "Orlane Duty Free Holdings"."""
+    joined: list[Finding] = []
+    for finding in findings:
+        last = joined[-1] if joined and not text.language.capital_nouns else None
+        gap = last and _GAP_IN_NAME.fullmatch(text.text, last.end, finding.start)
+        if (
+            last
+            and gap
+            and "ORGANIZATION" in (last.label, finding.label)
+            and {last.label, finding.label} <= {"ORGANIZATION", "LOCATION"}
+            and text.language.common_words.isdisjoint(gap[0].lower().split())
+        ):
+            joined[-1] = dataclasses.replace(last, end=finding.end, label="ORGANIZATION")
+        else:
+            joined.append(finding)
+    return joined
 
 
 def _is_glued_on(text: Text, piece: Finding, ruled: bytearray) -> bool:
@@ -95,87 +95,6 @@ def _within_cells(text: Text, findings: Iterable[Finding]) -> Iterator[Finding]:
         yield from (
             finding.at(*cell.span()) for cell in _CELL.finditer(text.text, finding.start, finding.end)
         )
-
-
-@cache
-def _around_names(language: Language) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    return (
-        re.compile(rf"(?:{one_of(language.titles)}\b\.?\s*)+(?=\w)"),
-        re.compile(rf"(?<=\w\w)(?:,? {one_of(language.qualifications)}){{1,4}}$"),
-    )
-
-
-def _trimmed(text: Text, finding: Finding, start: int, end: int) -> Finding | None:
-    source = text.text
-    closing = "!@#$%^&*_+" if finding.label == "SECRET" else ""
-    opening = "+(" if finding.label == "PHONE_NUMBER" else closing
-    while start < end and not source[start].isalnum() and source[start] not in opening:
-        start += 1
-    while start < end and not source[end - 1].isalnum() and source[end - 1] not in closing:
-        end -= 1
-    if not any(map(str.isalnum, source[start:end])):
-        return None
-    if finding.label == "PERSON":
-        titles, degrees = _around_names(text.language)
-        if title := titles.match(text.lower, start, end):
-            start = title.end()
-        if text.lower.endswith("'s", start + 1, end):
-            end -= 2
-        if degree := degrees.search(source, start + 2, end):
-            end = degree.start()
-        if rest := _NAME_CONTINUES.match(source, end):
-            end = rest.end()
-        # After a full name, a lone letter is more often the sex.
-        if source[start:end].isalpha() and (initial := _LAST_INITIAL.match(source, end)):
-            end = initial.end()
-        if began := _NAME_BEGAN.search(source, max(0, start - 4), start):
-            start = began.start()
-        if surname := _surname_before(text, start, end):
-            start = surname.start(1)
-    elif finding.label == "ORGANIZATION" and text.language is ENGLISH:
-        # English capitalizes the last word of a name, so "Orlane and banks" has run on.
-        tail = _SMALL_WORDS.search(source, start, end) if source[start].isupper() else None
-        rest_words = tail[0].split() if tail else []
-        if (
-            tail
-            and rest_words[0] in ENGLISH.common_words
-            and all(load_lexicon()[w].is_ordinary_word for w in rest_words)
-        ):
-            end = tail.start()
-    elif finding.label == "ORGANIZATION" and (form := _LEGAL_FORM.match(source, end)):
-        end = form.end()
-    elif finding.label == "URL" and (rest := _ADDRESS_CONTINUES.match(source, end)):
-        end = rest.end()
-    elif finding.label in _NUMBERS:
-        # Half of "5/7" or "12-3456" can be neither judged nor safely hidden.
-        if rest := _NUMBER_CONTINUES.match(source, end):
-            end = rest.end()
-        if source[start].isdigit() and (began := _NUMBER_BEGAN.search(source, max(0, start - 30), start)):
-            start = began.start()
-    if finding.label in ("ADDRESS", "LOCATION"):
-        start, end = _with_house_number(text, finding.label, start, end)
-    return finding.at(start, end)
-
-
-def _surname_before(text: Text, start: int, end: int) -> re.Match[str] | None:
-    """In a list or a field, "Fine, Jonathan" is one name. In prose, it is an answer to Jonathan."""
-    surname = _LISTED_WORD.search(text.text, max(0, start - 30), start)
-    if not surname or not _ENTRY_ENDS.match(text.text, end):
-        return None
-    lexicon, given = load_lexicon(), text.text[start:end].split()
-    is_given = lexicon[given[0]].lists & FIRST_NAME and all(len(word) <= 2 for word in given[1:])
-    return surname if is_given and lexicon[surname[1]].lists & SURNAME else None
-
-
-def _with_house_number(text: Text, label: str, start: int, end: int) -> tuple[int, int]:
-    """A number beside a street is part of it, though it may look like a year."""
-    if not text.text[start].isdigit() and not text.text[end - 1].isdigit():
-        is_street = label == "ADDRESS" or text.lower[start:end].split()[-1] in text.language.roads
-        if is_street and (before := _NUMBER_BEFORE.search(text.text, max(0, start - 9), start)):
-            return before.start(), end
-        if is_street and (after := _NUMBER_AFTER.match(text.text, end)):
-            return start, after.end()
-    return start, end
 
 
 def _postcode_after_country(text: Text, finding: Finding) -> Iterator[Finding]:

@@ -11,14 +11,16 @@ from typing import Protocol
 from anonymizer.core.spans import Finding
 from anonymizer.language import ENGLISH, Language
 from anonymizer.language.base import Passage
+from anonymizer.language.cues import Cue
 
 LETTERS = re.compile(r"[^\W\d_]+")
 WORD = re.compile(r"[^\W_]+")
 _DIGIT = re.compile("[0-9]")
 # Thai, Japanese, Chinese and Korean set no space between a word and a number or address.
 UNSPACED = r"\u0e01-\u0e5b\u3005\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af"
-UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
-_TOUCHING = re.compile(rf"[{UNSPACED}](?:(?=[A-Za-z0-9+(])|(?<=[A-Za-z0-9].))")
+# Classes so wide take milliseconds to compile, so they wait until a text needs them.
+UNSPACED_LETTER = Cue(f"[{UNSPACED}]")
+_TOUCHING = Cue(rf"[{UNSPACED}](?:(?=[A-Za-z0-9+(])|(?<=[A-Za-z0-9].))")
 
 # Either lower-case words, or a pattern to search the lower-cased text for.
 Trigger = frozenset[str] | re.Pattern[str]
@@ -51,7 +53,7 @@ class Text(Passage):
 
     @cached_property
     def _with_bars(self) -> "Text | None":
-        barred, count = _TOUCHING.subn("|", self.text)
+        barred, count = _TOUCHING.regex.subn("|", self.text)
         return Text(barred, self.subject, self.language) if count else None
 
     @cached_property

@@ -14,7 +14,8 @@ from tokenizers import Encoding, Tokenizer
 
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.hub import ONNX_FILES, fetch
-from anonymizer.detect.ner.model import Floats, open_session
+from anonymizer.detect.ner.features import Floats
+from anonymizer.detect.ner.model import open_session
 from anonymizer.engine.output import file_digest
 from anonymizer.engine.pool import available_cores
 

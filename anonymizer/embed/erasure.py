@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anonymizer.core.errors import AnonymizerError
-from anonymizer.detect.ner.model import Floats
+from anonymizer.detect.ner.features import Floats
 
 FORMAT_VERSION = 1
 # A direction whose variance is below this share of the largest holds only the rounding of float32.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from anonymizer.core.documents import Handled, Segment
-from anonymizer.detect.ner.model import Floats
+from anonymizer.detect.ner.features import Floats
 from anonymizer.embed.encoder import Encoder, unit_length
 from anonymizer.engine.observers import Observer, Place
 from anonymizer.engine.outcome import FileOutcome

@@ -14,7 +14,7 @@ import numpy as np
 from anonymizer.batch.progress import ReadingProgress, Watcher
 from anonymizer.batch.run import after_first_passes, begin
 from anonymizer.core.errors import AnonymizerError
-from anonymizer.detect.ner.model import Floats
+from anonymizer.detect.ner.features import Floats
 from anonymizer.embed.encoder import Encoder
 from anonymizer.embed.erasure import Eraser, Moments, load_eraser
 from anonymizer.embed.records import Record, Records

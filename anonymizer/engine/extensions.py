@@ -10,6 +10,7 @@ from anonymizer.formats.registry import FORMATS
 _DOMAIN_ENDINGS = {"com", "org", "net", "edu", "gov", "uk"}
 _DATA_FILES = """accdb arrow avro dicom docm dotx epub feather fhir gpkg hdf5 ipynb joblib numbers pages parquet pickle
     pptx rdata sas7bdat sas7bcat sqlite sqlite3 webp xlsb zsav zstd""".split()
+_OWN = frozenset(extension[1:] for entry in FORMATS.values() for extension in entry.extensions)
 _PACKED = {"gz", "bz2", "xz", "zst", "zip", "bak", "gpg", "enc"}
 _LAST_TWO = re.compile(r"(?<=.)(?:\.(\w+))?\.([a-z]\w*|7z)\Z", re.IGNORECASE)
 
@@ -21,8 +22,7 @@ def _listed() -> frozenset[str]:
 
     globs = [glob for _, _, globs, _ in get_all_lexers(plugins=False) for glob in globs if glob[:2] == "*."]
     public = {name.rpartition(".")[2].lower() for name in (*globs, *mimetypes.MimeTypes().types_map[True])}
-    own = (extension[1:] for entry in FORMATS.values() for extension in entry.extensions)
-    return frozenset([*own, *_DATA_FILES, *(name for name in public if len(name) < 4 or not _is_name(name))])
+    return _OWN.union(_DATA_FILES, (name for name in public if len(name) < 4 or not _is_name(name)))
 
 
 def _is_name(word: str) -> bool:
@@ -35,7 +35,7 @@ def extension_of(name: str) -> str:
     if not (match := _LAST_TWO.search(name)):
         return ""
     inner, last = (match[1] or "").lower(), match[2].lower()
-    if last in _DOMAIN_ENDINGS or (len(last) > 3 and last not in _listed()):
+    if last in _DOMAIN_ENDINGS or (len(last) > 3 and last not in _OWN and last not in _listed()):
         return ""
     is_double = last in _PACKED or inner in (
         "txt",

@@ -2,8 +2,14 @@
 
 import gzip
 import re
-from functools import cache
+from array import array
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import islice
 from pathlib import Path
+
+from anonymizer.language.cues import Cue
 
 TABLE = Path(__file__).parents[1] / "data" / "languages" / "words.txt.gz"
 # The languages that the bundled models read.
@@ -34,8 +40,8 @@ WRITTEN_IN = {
     "id": "ms",
     "fil": "tl",
 }
-OTHER_SCRIPT = re.compile(f"[{''.join(SCRIPTS.values())}]{{2}}")
-_SCRIPT_RUN = re.compile("|".join(f"([{letters}]{{2,}})" for letters in SCRIPTS.values()))
+OTHER_SCRIPT = Cue(f"[{''.join(SCRIPTS.values())}]{{2}}")
+_SCRIPT_RUN = Cue("|".join(f"([{letters}]{{2,}})" for letters in SCRIPTS.values()))
 _SCRIPT_CODES = tuple(SCRIPTS)
 _FOR_A_LETTER = {"zh": 1.5, "ja": 1.5, "ko": 1.5}
 _FOR_ANOTHER_LETTER = 0.6
@@ -49,6 +55,8 @@ _PARTICLES = frozenset(
     "da das de del della den der des di do dos du el la las le los ten ter van von".split()
 )
 _PROSE_WORDS = 3
+_CACHED_WORDS = 10_000
+_LINE_BITS = 0xFFFF
 _WITH_A_CAPITAL, _IN_A_NAME = 0.4, 0.3
 
 # For each language, how many powers of ten likelier the words are than rare ones. WEIGHT counts all but names.
@@ -66,12 +74,25 @@ def markers() -> frozenset[str]:
 
 
 @cache
-def _table() -> dict[str, str]:
-    table: dict[str, str] = {}
-    for line in gzip.decompress(TABLE.read_bytes()).decode().split("\n")[1:]:
-        scores, _, words = line.partition("\t")
-        table |= dict.fromkeys(words.split(), scores)
-    return table
+def _table() -> tuple[Sequence[int], list[str]]:
+    """Each word's hash with its line in the lowest bits, sorted, and each line's scores. A dictionary takes 22 MB."""
+    import numpy as np
+
+    keys, scores = array("q"), list[str]()
+    with gzip.open(TABLE, "rt", encoding="utf-8") as table:
+        for number, line in enumerate(islice(table, 1, None)):
+            own, _, words = line.partition("\t")
+            keys.extend([hash(word) & ~_LINE_BITS | number for word in words.split()])
+            scores.append(own)
+    np.frombuffer(keys, np.int64).sort()
+    return keys, scores
+
+
+@lru_cache(_CACHED_WORDS)
+def _scores(word: str) -> str | None:
+    keys, scores = _table()
+    row = bisect_left(keys, key := hash(word) & ~_LINE_BITS)
+    return scores[keys[row] & _LINE_BITS] if row < len(keys) and keys[row] & ~_LINE_BITS == key else None
 
 
 @cache
@@ -80,30 +101,29 @@ def _parsed(scores: str) -> list[tuple[str, float]]:
 
 
 def is_common(word: str) -> bool:
-    return word.casefold() in _table()
+    return _scores(word.casefold()) is not None
 
 
 def weigh(sentence: str, earlier: set[str]) -> Evidence:
     """`earlier` gathers the document's words. Outside prose each counts once, or a log's every line would add up."""
-    table = _table()
     evidence = {WEIGHT: 0.0}
     words = _WORD.findall(sentence.lower() if sentence.isupper() and sentence.count(" ") > 2 else sentence)
-    is_prose = len({word for word in words if word.islower() and word in table}) >= _PROSE_WORDS
+    is_prose = len({word for word in words if word.islower() and _scores(word) is not None}) >= _PROSE_WORDS
     seen = set() if is_prose else earlier
     for position, (word, following) in enumerate(zip(words, [*words[1:], ""], strict=False)):
         lower = word.casefold()
         weight = 1.0 if word.islower() or (position == 0 and word.istitle()) else _WITH_A_CAPITAL
         if lower in _PARTICLES and (following.istitle() or following in _PARTICLES):
             weight *= _IN_A_NAME
-        if word.islower() or lower in table:
+        if word.islower() or _scores(lower) is not None:
             evidence[WEIGHT] += weight
         if lower not in seen:
             seen.add(lower)
-            scores = table.get(lower) or (table.get(ACCENT + max(word), "") if word.islower() else "")
-            for code, score in _parsed(scores):
+            scores = _scores(lower) or (_scores(ACCENT + max(word)) if word.islower() else None)
+            for code, score in _parsed(scores or ""):
                 evidence[code] = evidence.get(code, 0) + weight * score
     if not sentence.isascii():
-        for run in _SCRIPT_RUN.finditer(sentence):
+        for run in _SCRIPT_RUN.regex.finditer(sentence):
             code = _SCRIPT_CODES[(run.lastindex or 1) - 1]
             evidence[code] = evidence.get(code, 0) + len(run[0]) * _FOR_A_LETTER.get(
                 code, _FOR_ANOTHER_LETTER

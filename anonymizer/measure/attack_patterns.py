@@ -8,7 +8,7 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from anonymizer.detect.ner.model import Floats
+from anonymizer.detect.ner.features import Floats
 from anonymizer.measure.attack_classifier import Estimate
 from anonymizer.measure.attack_probes import linear_guesses
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anonymizer.core.extras import require
-from anonymizer.detect.ner.model import Floats
+from anonymizer.detect.ner.features import Floats
 from anonymizer.embed.encoder import unit_length
 
 NEIGHBOURS = 10

@@ -9,7 +9,7 @@ import numpy as np
 
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.extras import require
-from anonymizer.detect.ner.model import Floats
+from anonymizer.detect.ner.features import Floats
 from anonymizer.embed.encoder import Encoder
 from anonymizer.embed.erasure import Moments
 from anonymizer.engine.pipeline import Pipeline

@@ -3,9 +3,6 @@
 import base64
 import re
 
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESSIV
-
 from anonymizer.core.keys import Key
 from anonymizer.replace.keyed import base32, utf8
 
@@ -15,6 +12,8 @@ _SALT, _BLOCK = 6, 16
 
 class Encryption:
     def __init__(self, key: Key) -> None:
+        from cryptography.hazmat.primitives.ciphers.aead import AESSIV
+
         self._cipher = AESSIV(key.derive("encrypt/1/a") + key.derive("encrypt/1/b"))
 
     def encrypt(self, label: str, value: str, scope: bytes) -> str:
@@ -25,6 +24,8 @@ class Encryption:
 
     def decrypt(self, token: re.Match[str]) -> str | None:
         """None if the token was changed, or made with another key."""
+        from cryptography.exceptions import InvalidTag
+
         sealed = token["sealed"]
         try:
             data = base64.b32decode(sealed + "=" * (-len(sealed) % 8), casefold=True)

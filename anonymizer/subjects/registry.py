@@ -10,18 +10,18 @@ import json
 import os
 import secrets
 import shutil
-import sqlite3
 import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import lru_cache
-from typing import Any
-
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from typing import TYPE_CHECKING, Any
 
 from anonymizer.core.errors import AnonymizerError
+
+if TYPE_CHECKING:
+    import sqlite3
 
 _NONCE, _CACHED = 12, 20_000
 _MOST_STEPS = 4
@@ -37,6 +37,10 @@ class Scratch:
         self._connection.executescript(f"PRAGMA journal_mode = WAL; {schema}")
 
     def _start(self, path: str, secret: bytes) -> None:
+        import sqlite3
+
+        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
         self._path, self._secret, self._cipher = path, secret, AESGCM(secret)
         self._connection = sqlite3.connect(path, timeout=600, isolation_level=None, check_same_thread=False)
         self._connection.execute("PRAGMA synchronous = OFF")
@@ -59,10 +63,10 @@ class Scratch:
     def unseal(self, data: bytes) -> Any:
         return json.loads(self._cipher.decrypt(data[:_NONCE], data[_NONCE:], None))
 
-    def execute(self, statement: str, *values: Any) -> sqlite3.Cursor:
+    def execute(self, statement: str, *values: Any) -> "sqlite3.Cursor":
         try:
             return self._connection.execute(statement, values)
-        except sqlite3.OperationalError:
+        except self._connection.OperationalError:
             raise AnonymizerError("the temporary folder is full or cannot be written; set TMPDIR") from None
 
     def value(self, statement: str, *values: Any) -> Any:

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from anonymizer.detect.ner.features import Ints
-from anonymizer.detect.ner.first_reader import Mask
-from anonymizer.detect.ner.model import Floats, NerModel
+from anonymizer.detect.ner.features import Floats, Ints, Mask
+from anonymizer.detect.ner.model import NerModel
 from anonymizer.engine.pipeline import Pipeline
 from anonymizer.measure.evaluate import Evaluation, evaluate
 from anonymizer.measure.gold import GoldDocument

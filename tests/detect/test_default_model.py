@@ -5,9 +5,6 @@ import re
 import pytest
 
 from anonymizer import Anonymizer
-from anonymizer.core.spans import Finding
-from anonymizer.detect.refine import refine
-from anonymizer.detect.text import Text
 
 TOOL = Anonymizer()
 CASES = {
@@ -42,6 +39,7 @@ CASES = {
     "a number too long for a public code": "She sent «CPT-884213» and «ISO-2024-00317» back, citing ISO 8859-1.",
     "a host like a package": "The portal at «net.harlow.local» threw org.springframework.beans.BeansException.",
     "lost spaces": "Please thankMrs«Okonjo» for the flowers.",
+    "a name that an email repeats": "Advice for a 55-year-old, «Susan Darrow» (Email: «susan.darrow@example.com»)?",
     "next field": "Patient: «Hana Sato»\nDiagnosis: Asthma",
     "our own tags": "[PERSON_1] saw Dr. [PERSON_2] at [ORGANIZATION_1] on [DATE_TIME_1], MRN [MEDICAL_RECORD_1].",
 }
@@ -68,10 +66,3 @@ def test_a_name_is_found_wherever_the_windows_are_cut():
 @pytest.mark.parametrize("heading", ["MRN", "NPI"])
 def test_a_lone_heading_is_no_name(heading):
     assert TOOL.detect(heading) == []
-
-
-@pytest.mark.parametrize(("rest", "name"), [("V who came", "Corinna V"), ("F aged 40", "Corinna")])
-def test_an_initial_that_the_model_left_joins_its_name(rest, name):
-    text = Text(f"Corinna {rest}")
-    (finding,) = refine(text, [Finding(0, 7, "PERSON", 1.0, "model")], bytearray(len(text.text)))
-    assert text.text[finding.start : finding.end] == name

@@ -54,7 +54,7 @@ EXAMPLES = {
 
 def found_in(text, code):
     text = Text(text, language=LANGUAGES[code])
-    return [f for rule in (*rules_for(text.language), *fallback.RULES) for f in rule.find(text)]
+    return [f for rule in (*rules_for(text.language), *fallback.rules()) for f in rule.find(text)]
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,11 @@ def test_slips_and_logins_are_found(mention):
     assert mention not in tagged(f"Mrs. Zofia Kowalczyk agreed, and {mention} signed.")
 
 
+def test_initials_that_sign_off_after_the_last_sentence_are_found():
+    assert "zk" not in tagged("Will do. zk\nMrs. Zofia Kowalczyk")
+    assert "zk" in tagged("It runs on zk\nMrs. Zofia Kowalczyk")
+
+
 def test_a_name_that_is_also_a_word_takes_only_the_name_along():
     assert (
         tagged("Mr. Mark Hope came. Mark the box; we hope he will mark it. Ask Mark. Hope called.")

@@ -16,7 +16,7 @@ ALL_RULES = {
     rule.name: rule
     for rule in [
         *rules_for(ENGLISH, (*GENERAL, *NAMES, attributes.rules)),
-        *fallback.RULES,
+        *fallback.rules(),
         *checksummed.RULES,
     ]
 }
@@ -34,6 +34,10 @@ EVIDENCE = {
         "have a look at example.com",
     ],
     "url": ["(see «https://x.example/a_(b)?q=1»).", "file:///etc/hosts"],
+    "url-defanged": [
+        "went to «hxxps://pay[.]example[.]org/a/login», then",
+        "hxxp is a[.]b, and https://example.org",
+    ],
     "url-www": ["at «www.example.me/jo», then", "www. is a prefix"],
     "url-domain": ["visit «rosas-bakery.co.uk/menu».", "run setup.py, read user.id", "import java.io"],
     "ipv4": [
@@ -97,6 +101,25 @@ EVIDENCE = {
     "military-address": ["«PSC 802, Box 74, APO AE 09499»", "«USS Larkin\nFPO AP 96667»", "apo A1 12345"],
     "date-lone-day": ["back on the «21st», then", "on the 3rd floor", "by the 2nd and 3rd rounds"],
     "court-docket": ["No. «2:19-cv-04412-JAK»", "19-cv"],
+    "court-ecli": [
+        "see «ECLI:NL:RBAMS:2031:4410».",
+        "«ECLI:DE:BGH:2031:140231UXIZR1.30.0», at 4",
+        "an ECLI:NL code",
+    ],
+    "court-citation": [
+        "Voss v Orlane «[2031] EWCA Civ 412», «[2031] 2 All ER 90» and «[2030] A.C. 7».",
+        "«[2031] Ch 44» at 50",
+        "as Voss [2031] shows in 40 cases, and [2031] Table 2",
+        "[2031] INFO 10:31:02 started",
+    ],
+    "court-citation-american": [
+        "«912 F.3d 4410», 4412; «88 F. Supp. 2d 901»; «701 U.S. 12»; «45 N.E.2d 310»; «2031 ONCA 77»",
+        "at 4 P. 12 and in 2031 USD 400, from 10 A. 5 more; in 2031 U.S. 500 firms; mars 2031 FC 80",
+    ],
+    "court-citation-continental": [
+        "«HFD 2031 ref. 12», «Rt. 2031 s. 410», «KKO:2031:7», «BGHZ 412, 88» and «BGE 161 III 20»",
+        "Rt 2031 mg, RH 45, BGE 12",
+    ],
     "uuid": ["«123e4567-e89b-12d3-a456-426614174000»", "123e4567-e89b-12d3"],
     "machine-readable-zone": [
         "«P<UTOQUILL<<MARA<JUNE»<<<<<<<<<<<<<<<<<<<<<<<\n«X104422818UTO7903141F3002219<<<<<<<<<<<<<<06»",

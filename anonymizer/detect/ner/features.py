@@ -4,6 +4,7 @@ import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,8 @@ from anonymizer.detect.ner.lexicon import (
 )
 
 Ints = NDArray[np.int32]
+Floats = NDArray[np.float32]
+Mask = NDArray[np.bool_]
 
 # A word with the white space before it. A run of one punctuation mark is one word.
 _SPACED_WORD = re.compile(r"\s*+(?:[^\W_]++|_++|-++|\.++|=++|\*++|\S)")
@@ -33,7 +36,8 @@ PIECE, SHAPE, GAP, CLUSTER, RESIDUAL, USAGE, TERMS = range(7)
 COLUMNS = 7
 INSIDE_WORD, JOINED, SPACE, WIDE_SPACE, NEW_LINE, BLANK_LINE = range(6)
 _CASES, _LENGTHS = 8, 12
-_TITLE_CASE, _DIGITS = 1, 4
+_LOWER_CASE, _TITLE_CASE, _UPPER_CASE, _DIGITS, _PUNCTUATION = 0, 1, 2, 4, 7
+_CLINICAL = DRUG | ORGANISM | CONDITION
 FEATURE_SIZES = {
     SHAPE: _CASES * _LENGTHS,
     GAP: 6,
@@ -63,21 +67,47 @@ class Encoded:
     def start(self, word: int) -> int:
         return int(self.ends[word]) - len(self.spaced_words[word].lstrip())
 
-    def proper_names(self) -> NDArray[np.bool_]:
-        """Words that have a capital here, and that web text seldom or never writes without one. No clinical terms."""
-        case, length = np.divmod(self.rows[self.first_piece, SHAPE], _LENGTHS)
-        casing = self.rows[self.first_piece, USAGE] // 8
-        is_term = self.rows[self.first_piece, TERMS] & (DRUG | ORGANISM | CONDITION) > 0
-        is_proper = (casing >= PROPER_CASING) | (casing == 0)
-        found: NDArray[np.bool_] = (case == _TITLE_CASE) & (length > 2) & is_proper & ~is_term
+    @cached_property
+    def _traits(self) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+        """Each word's case and length here, and its casing, name lists and clinical lists in the lexicon."""
+        words = self.rows[self.first_piece]
+        return *np.divmod(words[:, SHAPE], _LENGTHS), *np.divmod(words[:, USAGE], 8), words[:, TERMS]
+
+    @property
+    def capitalized(self) -> Mask:
+        return (self._traits[0] > _LOWER_CASE) & (self._traits[0] < _DIGITS)
+
+    @cached_property
+    def rare_or_proper(self) -> Mask:
+        """Words of three letters or more that web text seldom or never writes without a capital."""
+        case, length, casing, _, _ = self._traits
+        found: Mask = (case < _DIGITS) & (length > 2) & ((casing >= PROPER_CASING) | (casing == 0))
         return found
 
-    def possible_names(self) -> NDArray[np.bool_]:
+    def proper_names(self) -> Mask:
+        """Those that have a capital here, and are no clinical terms."""
+        case, _, _, _, terms = self._traits
+        found: Mask = self.rare_or_proper & (case == _TITLE_CASE) & (terms & _CLINICAL == 0)
+        return found
+
+    def abbreviations(self) -> Mask:
+        """Clinical ones, written in capitals, that are on no list of names."""
+        case, _, _, lists, terms = self._traits
+        found: Mask = (terms & ABBREVIATION > 0) & (lists == 0) & (case == _UPPER_CASE)
+        return found
+
+    def plain_words(self) -> Mask:
+        """Those in lower case, here and mostly on the web, that are on no list of names."""
+        case, _, casing, lists, _ = self._traits
+        found: Mask = (case == _LOWER_CASE) & (casing > 0) & (casing < PROPER_CASING - 1) & (lists == 0)
+        return found
+
+    def possible_names(self) -> Mask:
         """Words that web text capitalizes as often as not, or lacks. Where no word has a capital, all of them."""
-        case = self.rows[self.first_piece, SHAPE] // _LENGTHS
-        casing = self.rows[self.first_piece, USAGE] // 8
+        case, _, casing, lists, terms = self._traits
         is_namelike = (case < _DIGITS) & ((casing >= PROPER_CASING - 1) | (casing == 0))
-        found: NDArray[np.bool_] = is_namelike | (_TITLE_CASE not in case)
+        is_term = (terms & (_CLINICAL | ABBREVIATION) > 0) & (lists == 0)
+        found: Mask = (is_namelike & ~is_term) | (_TITLE_CASE not in case)
         return found
 
 
@@ -184,9 +214,17 @@ def _gap(space: str) -> int:
 
 def _case(word: str) -> int:
     if word.isalpha():
-        return 0 if word.islower() else 2 if word.isupper() else _TITLE_CASE if word.istitle() else 3
+        return (
+            _LOWER_CASE
+            if word.islower()
+            else _UPPER_CASE
+            if word.isupper()
+            else _TITLE_CASE
+            if word.istitle()
+            else 3
+        )
     if word.isdigit():
         return _DIGITS
     if word.isalnum():
         return 5 if word.isupper() else 6
-    return 7
+    return _PUNCTUATION

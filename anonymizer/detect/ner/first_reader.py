@@ -1,27 +1,27 @@
 """A tiny network that reads every word, so that the transformer need only read around the doubtful ones."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 import onnxruntime
-from numpy.typing import NDArray
 
-from anonymizer.detect.ner.features import BLANK_LINE, GAP, Encoded, Ints
-
-Mask = NDArray[np.bool_]
+from anonymizer.detect.ner.features import BLANK_LINE, GAP, Encoded, Floats, Ints, Mask
 
 # The transformer reads this many words on each side of a doubtful one.
 CONTEXT = 8
 # It does not skip fewer words than this, which would save little and cost context.
 _LEAST_SKIPPED = 4
-_BLOCK, _MARGIN = 1024, 8
+# Abridging a text of so few pieces would save little.
+READ_WHOLE = 40
+_BLOCK, _MARGIN = 256, 8
 
 
 class FirstReader:
     def __init__(self, session: onnxruntime.InferenceSession) -> None:
         self._session = session
 
-    def read(self, rows: Ints) -> NDArray[np.float32]:
+    def read(self, rows: Ints) -> Floats:
         """The chance of each tag for each piece. No piece sees past the margin, so blocks change nothing."""
         parts = []
         for start in range(0, len(rows), _BLOCK):
@@ -38,7 +38,7 @@ class Certainty(NamedTuple):
     likely: float
     clear: float
 
-    def doubts(self, probabilities: NDArray[np.float32]) -> Mask:
+    def doubts(self, probabilities: Floats) -> Mask:
         doubtful: Mask = probabilities[:, 0] < 1 - self.unlikely
         found = probabilities[doubtful]
         is_clear = (found[:, 1::2] + found[:, 2::2]).max(axis=1) >= self.clear
@@ -53,14 +53,34 @@ class Certainty(NamedTuple):
 READER_CERTAINTY = Certainty(unlikely=0.008, likely=0.99, clear=0.7)
 # The reader's misses are nearly all among the words that could be names, so those must be far less likely.
 UNLIKELY_NAME = 0.0003
-FRONT_CERTAINTY = Certainty(unlikely=0.1, likely=0.9, clear=0.6)
+FRONT_CERTAINTY = Certainty(unlikely=0.1, likely=0.8, clear=0.5)
+# The reader's share in the answer for a word that the transformer has read too.
+READER_SHARE = 0.2
+# Two mentions of a phrase count as alike if the reader's log odds for them differ by less than this.
+_ALIKE = 1.5
 
 
-def doubtful_words(encoded: Encoded, probabilities: NDArray[np.float32], threshold: float) -> Mask:
+def doubtful_words(encoded: Encoded, probabilities: Floats, threshold: float) -> Mask:
     harmless = probabilities[:, 0]
     faint = encoded.possible_names() & (harmless > 0.5) & (harmless < 1 - UNLIKELY_NAME)
     doubtful: Mask = faint | READER_CERTAINTY.below(threshold).doubts(probabilities)
     return doubtful
+
+
+def repeats(encoded: Encoded, probabilities: Floats, doubtful: Mask) -> dict[int, int]:
+    """For a doubtful word, the earlier one that answers for it: the same two words, and read alike."""
+    words = doubtful.nonzero()[0]
+    outside = probabilities[words, 0].clip(1e-5, 1 - 1e-5)
+    earlier: defaultdict[tuple[str, ...], list[tuple[int, float]]] = defaultdict(list)
+    found = {}
+    for word, odds in zip(words.tolist(), np.log(outside / (1 - outside)).tolist(), strict=True):
+        mentions = earlier[tuple(encoded.spaced_words[max(0, word - 1) : word + 1])]
+        alike = next((first for first, other in mentions if abs(other - odds) < _ALIKE), None)
+        if alike is None:
+            mentions.append((word, odds))
+        else:
+            found[word] = alike
+    return found
 
 
 def widened(words: Mask, reach: int) -> Mask:

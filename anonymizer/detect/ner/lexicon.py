@@ -72,8 +72,8 @@ class Lexicon:
 
 
 @cache
-def load_lexicon(folder: Path = BUNDLED_MODEL) -> Lexicon:
-    return Lexicon(folder / "lexicon.npz")
+def load_lexicon(folder: Path | None = None) -> Lexicon:
+    return Lexicon(folder / "lexicon.npz") if folder else load_lexicon(BUNDLED_MODEL)
 
 
 def lexicon_for(language: str) -> Lexicon:

@@ -9,17 +9,19 @@ from numpy.typing import NDArray
 
 from anonymizer.core.errors import AnonymizerError
 from anonymizer.core.spans import Finding
-from anonymizer.detect.ner.features import GAP, NEW_LINE, RESIDUAL, WINDOW, Encoded, Featurizer, Ints
+from anonymizer.detect.ner import odds
+from anonymizer.detect.ner.features import GAP, NEW_LINE, RESIDUAL, Encoded, Featurizer, Floats, Ints, Mask
 from anonymizer.detect.ner.first_reader import (
     FRONT_CERTAINTY,
+    READ_WHOLE,
+    READER_SHARE,
     FirstReader,
-    Mask,
     abridged,
     doubtful_words,
+    repeats,
+    widened,
     with_context,
 )
-
-Floats = NDArray[np.float32]
 
 FORMAT_VERSION = 2
 FIRST_READER = "first.onnx"
@@ -29,8 +31,6 @@ NEIGHBOURS = 3
 NEAR_MISS = 0.04
 # Next to a found word, this share of the threshold is enough.
 ADJOINING = 0.3
-# A doubtful proper name gets these odds in its favour: such words leak the most, and few of them are harmless.
-PROPER_ODDS = 4
 _NO_KIND = 1
 _REACH = np.ones(2 * NEIGHBOURS + 1)
 
@@ -66,12 +66,16 @@ class NerModel:
         if not encoded.spaced_words:
             return []
         probabilities = self._word_chances(encoded, threshold)
-        if probabilities[:, 0].min() > 1 - min(NEAR_MISS, threshold) / PROPER_ODDS:
+        if probabilities[:, 0].min() > 1 - min(NEAR_MISS, threshold) / odds.PROPER_ODDS:
             return []
-        probabilities[encoded.proper_names(), 0] /= PROPER_ODDS
+        odds.favour(probabilities, encoded.proper_names(), odds.PROPER_ODDS)
         if self._plain_odds != 1:
-            probabilities[encoded.rows[encoded.first_piece, RESIDUAL] == _NO_KIND, 0] *= self._plain_odds
-        probabilities /= probabilities.sum(axis=1, keepdims=True)
+            no_kind = encoded.rows[encoded.first_piece, RESIDUAL] == _NO_KIND
+            odds.favour(probabilities, no_kind, 1 / self._plain_odds)
+        if self._first:  # Other folders keep the reading by which their threshold was chosen.
+            odds.check_initials(encoded, probabilities, self.labels.index("PERSON"))
+            odds.pool_mentions(encoded, probabilities, NEAR_MISS)
+            odds.check_run_ons(encoded, probabilities)
         return self._decode(encoded, probabilities, threshold) + self._near_misses(
             encoded, probabilities, threshold
         )
@@ -81,23 +85,31 @@ class NerModel:
             return self._read_windows(encoded.rows, encoded.rows[:, GAP] > 0)
         probabilities = self._first.read(encoded.rows)[encoded.first_piece]
         doubtful = doubtful_words(encoded, probabilities, threshold)
-        if doubtful.any():
-            # Abridging a text of one window would save little.
-            read = with_context(doubtful) | (len(encoded.rows) <= WINDOW)
-            rows = abridged(encoded, read)
-            asked = rows[:, GAP] > 0
-            asked[asked.copy()] = doubtful[read]
-            probabilities[doubtful] = self._read_windows(rows, asked)
+        if not doubtful.any():
+            return probabilities
+        repeated = repeats(encoded, probabilities, doubtful)
+        wanted = doubtful.copy()
+        wanted[list(repeated)] = False
+        read = with_context(wanted) | (len(encoded.rows) <= READ_WHOLE)
+        answered = doubtful & ~widened(~read, NEIGHBOURS)
+        rows = abridged(encoded, read)
+        asked = rows[:, GAP] > 0
+        asked[asked.copy()] = answered[read]
+        answers = self._read_windows(rows, asked)
+        probabilities[answered] = odds.blended(answers, probabilities[answered], READER_SHARE)
+        if left := [word for word in repeated if not answered[word]]:
+            probabilities[left] = probabilities[[repeated[word] for word in left]]
         return probabilities
 
     def _read_windows(self, rows: Ints, asked: Mask) -> Floats:
         """The chance of each tag for each piece that is asked about."""
-        parts = [
-            self.read(rows[w.start : w.end], asked[w.start : w.end])[
-                w.keep_start - w.start : w.keep_end - w.start
-            ]
-            for w in self._featurizer.windows(rows)
-        ]
+        parts = []
+        for window in self._featurizer.windows(rows):
+            kept = slice(window.keep_start - window.start, window.keep_end - window.start)
+            own = asked[window.start : window.end].copy()
+            if self._first:
+                own[: kept.start] = own[kept.stop :] = False
+            parts.append(self.read(rows[window.start : window.end], own)[kept])
         return np.concatenate(parts)[asked]
 
     def read(self, rows: Ints, asked: Mask | None = None) -> Floats:
@@ -166,6 +178,8 @@ def open_session(path: Path, *, optimize: bool = False) -> onnxruntime.Inference
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
     if not optimize:
+        # Our inputs are small and differ in length, so a pool or a plan for each length only costs memory.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         # Our graphs are fused already, so optimizing them again only slows start-up.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from anonymizer.detect.rules import contacts, dates, local, names, national, numbers, places, secrets
+from anonymizer.detect.rules import contacts, courts, dates, local, names, national, numbers, places, secrets
 from anonymizer.detect.rules.rule import Rule
 from anonymizer.language import ENGLISH, Language
 
@@ -11,6 +11,7 @@ Family = Callable[[Language], list[Rule]]
 GENERAL: tuple[Family, ...] = (
     contacts.rules,
     numbers.rules,
+    courts.rules,
     national.rules,
     dates.rules,
     secrets.rules,

@@ -145,6 +145,15 @@ def rules(language: Language) -> list[Rule]:
             (22, 50),
             0.95,
         ),
+        Rule(
+            "url-defanged",
+            "URL",
+            rf"(?i)\bh[xt]{{2}}ps?(?:://|\[:\]//|\[://\])(?:[\w-]{{1,63}}+(?:\.|\[\.\])){{1,8}}\w{_LINK_TAIL}",
+            re.compile(r"\[(?:\.|:|://)\]"),
+            (120, 50),
+            0.95,
+            lambda text, match: "[" in match[0],
+        ),
         Rule("url-www", "URL", rf"(?i)\bwww\d?\.\w{_LINK_TAIL}", words("www"), (0, 8), 0.95),
         Rule(
             "url-domain",
@@ -236,8 +245,8 @@ def rules(language: Language) -> list[Rule]:
             "chat-user-id",
             "ID",
             r"(?:<@!?|(?<!\w)(?=[UW]0))(?P<value>[UW](?=[A-Z]{0,9}\d)[A-Z\d]{8,11}|\d{17,20})(?!\w)",
-            re.compile(r"<@|[uw]0[a-z\d]{7}"),
-            (0, 28),
+            re.compile(r"[<0](?:(?<=<)@|(?<=[uw]0)[a-z\d]{7})"),
+            (1, 28),
             1.0,
         ),
         Rule(

@@ -6,12 +6,12 @@ from anonymizer.detect.ner.lexicon import FIRST_NAME, SURNAME, load_lexicon
 from anonymizer.detect.rules.context import is_quantity
 from anonymizer.detect.rules.rule import CAPITALIZED, NUMBER_END, NUMBER_START, Rule
 from anonymizer.detect.text import UNSPACED, UNSPACED_LETTER, Text
-from anonymizer.language.cues import words
+from anonymizer.language.cues import Cue, words
 
 # With their vowel signs, which \w leaves out.
 _OTHER_LETTERS = r"\u0370-\u1cff\u1f00-\u1fff\u3040-\u9fff\uac00-\ud7ff"
-_OTHER_WORD = re.compile(rf"[{_OTHER_LETTERS}]+")
-_UNSPACED = re.compile(r"[\u3040-\u9fff]")
+_OTHER_WORD = Cue(rf"[{_OTHER_LETTERS}]+")
+_UNSPACED = Cue(r"[\u3040-\u9fff]")
 _LATIN_WORD = re.compile(r"(?<![a-z\d@./_-])[a-z]{2,}+(?![\d@_/]|[.:]\S)")
 # Money, people, pieces, times and bytes.
 _COUNTED = "(?:[元円圓万萬億亿人件个個次回원명개건]|字节|バイト|บาท)"
@@ -23,9 +23,9 @@ _STREET = re.compile(r"\d(?: [a-z]+){1,3} \Z")
 
 def _is_name_in_latin_text(text: Text, match: re.Match[str]) -> bool:
     """The model cannot read these scripts, and a few such words in English text are mostly a name."""
-    parts = _OTHER_WORD.findall(match[0])
+    parts = _OTHER_WORD.regex.findall(match[0])
     letters = "".join(parts)
-    if len(parts) > _MOST_WORDS or len(_UNSPACED.findall(letters)) > _MOST_UNSPACED:
+    if len(parts) > _MOST_WORDS or len(_UNSPACED.regex.findall(letters)) > _MOST_UNSPACED:
         return False
     has_case = letters.lower() != letters.upper()
     # Greek letters also serve as symbols, as in "ΔΨ" and "αβ".
@@ -33,7 +33,7 @@ def _is_name_in_latin_text(text: Text, match: re.Match[str]) -> bool:
         return False
     around = text.preceding(match.start(), 60) + " " + text.following(match.end(), 60)
     latin = _LATIN_WORD.findall(around)
-    return len(latin) >= 2 and sum(map(len, latin)) > sum(map(len, _OTHER_WORD.findall(around)))
+    return len(latin) >= 2 and sum(map(len, latin)) > sum(map(len, _OTHER_WORD.regex.findall(around)))
 
 
 def _is_numbered_name(text: Text, match: re.Match[str]) -> bool:
@@ -50,34 +50,43 @@ def _is_unround(text: Text, match: re.Match[str]) -> bool:
     return bool(number % 1000 and number % 1024 and (number + 1) % 1024) and not is_quantity(text, match)
 
 
-RULES = [
-    Rule(
-        "name-other-script",
-        "PERSON",
-        rf"(?<![{_OTHER_LETTERS}])[{_OTHER_LETTERS}]++(?:[ ·'-][{_OTHER_LETTERS}]++)*+",
-        _OTHER_WORD,
-        (0, 2),
-        0.6,
-        _is_name_in_latin_text,
-        reads_unspaced=True,
-    ),
-    Rule(
-        "number-in-unspaced-text",
-        "ID",
-        rf"(?<![A-Za-z\d.,-])(?:(?<=[{UNSPACED}])|(?=[A-Za-z\d-]{{8,32}}+[{UNSPACED}]))"
-        rf"[A-Z]{{0,4}}+(?=(?:-?\d){{8}})[\d-]{{8,24}}+[A-Z]?+(?![A-Za-z\d]|[.,]\d| ?{_COUNTED})",
-        UNSPACED_LETTER,
-        (34, 34),
-        0.6,
-        lambda text, match: not is_quantity(text, match) and not re.fullmatch(r"\d{4}-\d{4}", match[0]),
-        reads_unspaced=True,
-    ),
+def rules(*, is_ascii: bool = False) -> list[Rule]:
+    return _RULES if is_ascii else [*_other_script_rules(), *_RULES]
+
+
+def _other_script_rules() -> list[Rule]:
+    return [
+        Rule(
+            "name-other-script",
+            "PERSON",
+            rf"(?<![{_OTHER_LETTERS}])[{_OTHER_LETTERS}]++(?:[ ·'-][{_OTHER_LETTERS}]++)*+",
+            _OTHER_WORD.regex,
+            (0, 2),
+            0.6,
+            _is_name_in_latin_text,
+            reads_unspaced=True,
+        ),
+        Rule(
+            "number-in-unspaced-text",
+            "ID",
+            rf"(?<![A-Za-z\d.,-])(?:(?<=[{UNSPACED}])|(?=[A-Za-z\d-]{{8,32}}+[{UNSPACED}]))"
+            rf"[A-Z]{{0,4}}+(?=(?:-?\d){{8}})[\d-]{{8,24}}+[A-Z]?+(?![A-Za-z\d]|[.,]\d| ?{_COUNTED})",
+            UNSPACED_LETTER.regex,
+            (34, 34),
+            0.6,
+            lambda text, match: not is_quantity(text, match) and not re.fullmatch(r"\d{4}-\d{4}", match[0]),
+            reads_unspaced=True,
+        ),
+    ]
+
+
+_RULES = [
     Rule(
         "name-numbered",
         "PERSON",
         rf"(?<!\w){_NUMBERED_WORD}(?: {_NUMBERED_WORD}){{0,3}}(?!\w)",
-        re.compile(r"[a-zß-ÿ]{2}\d"),
-        (24, 8),
+        re.compile(r"[0-9](?<=[a-zß-ÿ]{2}.)"),
+        (26, 8),
         0.6,
         _is_numbered_name,
     ),

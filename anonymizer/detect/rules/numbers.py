@@ -179,14 +179,6 @@ def rules(language: Language) -> list[Rule]:
             _is_not_counting,
         ),
         Rule(
-            "court-docket",
-            "ID",
-            r"(?i)(?<![\w:])(?:\d:)?\d\d-(?:cv|cr|mj|bk|mc)-\d{3,6}(?:-[a-z]{2,4}){0,2}\b",
-            words("cv cr mj bk mc"),
-            (6, 20),
-            0.9,
-        ),
-        Rule(
             "uuid",
             "ID",
             r"(?i)(?<![^\W_])[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?![^\W_])",

@@ -1,8 +1,11 @@
 """What the name of an element, or a caption in front of it, says about a value."""
 
 import re
+from functools import lru_cache
 
-from anonymizer.detect.hints import label_for_field, meaning_of_field, tidy_field_name
+from anonymizer.detect.hints import label_for_field, meaning_of_field, spelled_out, tidy_field_name
+from anonymizer.detect.ner.lexicon import FIRST_NAME, SURNAME, load_lexicon
+from anonymizer.language.english.fields import FIELD_WORDS
 
 LONGEST_NAME, _LONGEST_VALUE = 40, 80
 # These name drugs, parts and layout as often as people, so alone they are a hint and no more.
@@ -18,6 +21,34 @@ _THING = re.compile(
 )
 _SECONDS_SINCE_1970 = re.compile(r"1\d{9}(?:\d{3}|\.\d+)?")
 _NO_VALUE = re.compile(r"\W*(?:true|false|null|none|yes|no|n/?a|unknown)?\W*", re.IGNORECASE)
+_HEADER_WORDS = frozenset(
+    "id dob dod mrn ssn npi nhs zip iban url ip uuid addr tel fname lname qty amt num dt pt icd cpt bmi sku".split()
+)
+
+
+@lru_cache(maxsize=4096)
+def is_plain_name(name: str) -> bool:
+    """A header or key made of ordinary words, which the model, out of context, might take for a name."""
+    words = tidy_field_name(name).split()
+    if len(name) > 60 or re.search(r"[@:\d]{3}|@|\w\.\w{2,3}\b|\d\D\d", name):
+        return False
+    meaning = meaning_of_field(name)
+    if len(words) == 1 and (meaning or 0 < load_lexicon()[name].casing <= 5):
+        return True
+    if meaning:
+        words = [word for word in spelled_out(" ".join(words)).split() if word not in FIELD_WORDS]
+    entries = [(word, load_lexicon()[word]) for word in words if word.isalpha() and word not in _HEADER_WORDS]
+    if (
+        not meaning
+        and len(entries) > 1
+        and entries[0][1].lists & FIRST_NAME
+        and entries[-1][1].lists & SURNAME
+    ):
+        return False
+    # A short word that is on no list of names is an abbreviation.
+    return all(
+        e.is_ordinary_word or (len(word) < 5 and word.isascii() and not e.lists) for word, e in entries
+    )
 
 
 def names_a_field(name: str) -> bool:

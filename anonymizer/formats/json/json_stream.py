@@ -13,7 +13,6 @@ from anonymizer.core.encoding import TextWriter
 from anonymizer.core.errors import InputError
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.members import Members
-from anonymizer.formats.health.fhir import FhirRecord
 from anonymizer.formats.health.fhir_elements import is_resource
 from anonymizer.formats.json.large_value import LargeValues, Part
 from anonymizer.formats.json.splitter import Opening
@@ -88,6 +87,8 @@ def _documents(
 
     def read(piece: Piece, root: Node, number: int) -> Document:
         if is_resource(root) or (job.policy.format == "fhir" and root.member("resourceType")):
+            from anonymizer.formats.health.fhir import FhirRecord
+
             return FhirRecord(piece, root, number, columns, job, members).read({})
         record = (TranscriptRecord if HAS_WORDS in piece.text else JsonRecord)(
             piece, root, number, columns, job

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from anonymizer.formats.common.context import hint_within, is_telling, label_for
+from anonymizer.formats.common.context import hint_within, is_plain_name, is_telling, label_for
 from anonymizer.formats.common.runs import decoded_runs, text_of
 from anonymizer.formats.layers.pieces import Passage, Piece, Sealed, around
 
@@ -19,6 +19,7 @@ _TOKEN = re.compile(
 _ESCAPE = re.compile(r"\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|\\u[\da-fA-F]{4}|\\.")
 _LONG_NUMBER = re.compile(r"\d{9,}")
 _LONGEST_HINTED = 200
+_THEN_VERSION = re.compile(r'\s*+"[^" ]{1,80}+",\s*+"version"')
 
 
 def json_values(text: str) -> list[Piece]:
@@ -75,14 +76,17 @@ def _values(text: str, start: int, end: int) -> Iterator[Piece]:
             if not token["is_key"]:
                 yield Passage(runs, _under(hint, value))
                 continue
-            hints[-1] = hint_within(hints[-2], value)
-            if not is_telling(value):
+            is_package = value == "name" and _THEN_VERSION.match(text, token.end())
+            hints[-1] = "package name" if is_package else hint_within(hints[-2], value)
+            if not is_telling(value) and not is_plain_name(value):
                 yield Passage(runs, {"hint": None, "prose": False})
 
 
 def _under(hint: str | None, value: str) -> dict[str, Any]:
     if hint is None:
         return {}
+    if hint == "package name" or (hint == "$ref" and "#/" in value and "//" not in value):
+        return {"coded": True}
     if len(value) > _LONGEST_HINTED:
         return {"before": f"{hint}: "}
     return {"hint": hint, "label": label_for(hint, value)}

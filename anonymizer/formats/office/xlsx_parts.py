@@ -2,11 +2,11 @@
 
 import re
 
+from anonymizer.formats.common.context import is_plain_name
 from anonymizer.formats.common.runs import Run, decoded_runs, gap, text_of
 from anonymizer.formats.markup.xml_scanner import Attribute, Node, Xml, escape_attribute, escape_text
 from anonymizer.formats.office.package import Package
 from anonymizer.formats.office.xlsx_formulas import Names
-from anonymizer.formats.records.field_names import is_plain_name
 
 _CHARACTER = re.compile(r"_x[0-9A-Fa-f]{4}_")
 _PRINT_CODE = re.compile(r'Page &P|&(?:"[^"]*"|K[\w+-]{6}|\d+|.)')

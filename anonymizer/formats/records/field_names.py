@@ -5,44 +5,16 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from anonymizer.core.documents import Segment
-from anonymizer.detect.hints import meaning_of_field, spelled_out, tidy_field_name
-from anonymizer.detect.ner.lexicon import FIRST_NAME, PROPER_CASING, SURNAME, load_lexicon
+from anonymizer.detect.hints import meaning_of_field, tidy_field_name
+from anonymizer.detect.ner.lexicon import FIRST_NAME, PROPER_CASING, load_lexicon
+from anonymizer.formats.common.context import is_plain_name
 from anonymizer.formats.records import shapes
 from anonymizer.formats.records.headings import words_of
 from anonymizer.formats.records.readers import CODED, HARMLESS, read_code
-from anonymizer.language.english.fields import FIELD_WORDS
 
 _VARIABLE = re.compile(r"(?!.*\d{4})[A-Za-z_][A-Za-z0-9_]{0,63}")
 # A long number, or the sentence of a questionnaire.
 _MORE_THAN_A_NAME = re.compile(r"\d{5}|\d/\d|(?:\S+ ){6}")
-_HEADER_WORDS = frozenset(
-    "id dob dod mrn ssn npi nhs zip iban url ip uuid addr tel fname lname qty amt num dt pt icd cpt bmi sku".split()
-)
-
-
-@lru_cache(maxsize=4096)
-def is_plain_name(name: str) -> bool:
-    """A header or key made of ordinary words, which the model, out of context, might take for a name."""
-    words = tidy_field_name(name).split()
-    if len(name) > 60 or re.search(r"[@:\d]{3}|@|\w\.\w{2,3}\b|\d\D\d", name):
-        return False
-    meaning = meaning_of_field(name)
-    if len(words) == 1 and (meaning or 0 < load_lexicon()[name].casing <= 5):
-        return True
-    if meaning:
-        words = [word for word in spelled_out(" ".join(words)).split() if word not in FIELD_WORDS]
-    entries = [(word, load_lexicon()[word]) for word in words if word.isalpha() and word not in _HEADER_WORDS]
-    if (
-        not meaning
-        and len(entries) > 1
-        and entries[0][1].lists & FIRST_NAME
-        and entries[-1][1].lists & SURNAME
-    ):
-        return False
-    # A short word that is on no list of names is an abbreviation.
-    return all(
-        e.is_ordinary_word or (len(word) < 5 and word.isascii() and not e.lists) for word, e in entries
-    )
 
 
 @lru_cache(maxsize=4096)

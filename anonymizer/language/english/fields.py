@@ -3,6 +3,7 @@
 import re
 
 from anonymizer.language.base import CATEGORY, PROSE, QUANTITY
+from anonymizer.language.cues import one_of, words
 
 _WHO = (
     r"(?:patient|pt|pat|customer|cust|client|member|employee|emp|staff|student|contact|provider|doctor|physician"
@@ -19,6 +20,9 @@ _THING = (
 _ANY = r"(?:.+ )?"
 _NUMBER = r"(?:id|identifier|number|num|nbr|nr|no)"
 _PART = r"(?:first|last|middle|mid|given|family|full|maiden|nick|sur|fore|preferred|legal|birth|real|f|l|m)"
+PROSE_NAMES = words(
+    "note comment text description message body content summary remark narrative subject reason"
+)
 _EVENT = r"(?:birth|death|dob|dod|admit|admission|discharge|date)"
 
 # The first match counts. A plural, a trailing number and a unit in brackets are allowed for on lookup.
@@ -77,7 +81,7 @@ LIKELY = {
     r"|temperature|pulse|platelets|betrag|preis|importe)|(?:mean|amount) .+",
     "ID": rf"{_ANY}(?:id|identifier|uuid|guid)|{_ANY}(?:order|invoice|ticket|record|reference|ref|tracking) {_NUMBER}"
     r"|account|acct",
-    PROSE: rf"{_ANY}(?:note|comment|text|description|message|body|content|summary|remark|narrative|subject|reason)",
+    PROSE: _ANY + one_of(PROSE_NAMES),
 }
 # "has_email" and "number of patients" speak of identifiers without holding any.
 ABOUT = re.compile(

@@ -49,8 +49,15 @@ def _fonts() -> re.Pattern[str]:
     return re.compile(rf"\b{one_of(frozenset(map(str.lower, bundled_list('fonts'))))}\b")
 
 
+@cache
+def _font_words() -> Words:
+    return words(" ".join(bundled_list("fonts")).lower())
+
+
 def _is_font(text: Passage, finding: Finding) -> bool:
     """Many fonts of one word are named after a person or a place, so those need talk of type nearby."""
+    if _font_words().isdisjoint(text.lower[finding.start : finding.end].split()[:1]):
+        return False
     low, high = max(0, finding.start - 60), finding.end + 60
     return any(
         font.start() <= finding.start

@@ -1,0 +1,61 @@
+"""Corrects a model's chances by what one window cannot show. Rows are words, and tag 0 is "outside"."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from anonymizer.detect.ner.features import Encoded, Floats, Mask
+
+# A doubtful proper name gets these odds in its favour: such words leak the most, and few of them are harmless.
+PROPER_ODDS = 4
+# The odds against a plain word that would lengthen a capitalized name, as in "the respected Orlane Trust".
+_RUN_ON_ODDS = 4
+# The odds against initials that are also a clinical abbreviation, such as CT.
+_ABBREVIATION_ODDS = 4
+_TINY = 1e-5
+
+
+def favour(probabilities: Floats, words: Mask, odds: float) -> None:
+    if len(chosen := probabilities[words]):
+        chosen[:, 0] /= odds
+        probabilities[words] = chosen / chosen.sum(axis=1, keepdims=True)
+
+
+def blended(main: Floats, second: Floats, share: float) -> Floats:
+    """Two networks err on different words. Their odds are averaged on a log scale, so one must be sure to overrule."""
+    outside = (main[:, :1] + _TINY) ** (1 - share) * (second[:, :1] + _TINY) ** share
+    inside = (1 - main[:, :1] + _TINY) ** (1 - share) * (1 - second[:, :1] + _TINY) ** share
+    tags = main[:, 1:] * (1 - share) + second[:, 1:] * share + _TINY**2
+    result = np.concatenate((outside, tags * inside / tags.sum(axis=1, keepdims=True)), axis=1)
+    blend: Floats = np.divide(result, outside + inside, dtype=np.float32)
+    return blend
+
+
+def pool_mentions(encoded: Encoded, probabilities: Floats, least: float) -> None:
+    """No mention of a rare or proper name scores below their mean: hiding it only here and there hides nothing."""
+    rare = encoded.rare_or_proper.nonzero()[0]
+    if len(rare) < 2 or probabilities[rare, 0].min() > 1 - least:
+        return
+    mentions = defaultdict(list)
+    for word in rare.tolist():
+        mentions[encoded.spaced_words[word].lstrip().lower()].append(word)
+    outside = probabilities[:, 0].tolist()
+    for words in mentions.values():
+        if len(words) > 1 and (mean := sum(outside[word] for word in words) / len(words)) < 1 - least:
+            # A mention that is found by itself keeps its own label.
+            doubted = [word for word in words if outside[word] > max(mean, 0.5)]
+            probabilities[doubted] = probabilities[words].mean(axis=0)
+
+
+def check_initials(encoded: Encoded, probabilities: Floats, person: int) -> None:
+    if (known := encoded.abbreviations()).any():
+        as_person = probabilities[:, 1:].argmax(axis=1) // 2 == person
+        favour(probabilities, known & as_person, 1 / _ABBREVIATION_ODDS)
+
+
+def check_run_ons(encoded: Encoded, probabilities: Floats) -> None:
+    found = probabilities[:, 0] < 0.5
+    if (named := found & encoded.capitalized).any():
+        edge = np.convolve(named, (1, 0, 1))[1:-1] > 0
+        edge[1:-1] &= ~(found[:-2] & found[2:])
+        favour(probabilities, edge & encoded.plain_words(), 1 / _RUN_ON_ODDS)

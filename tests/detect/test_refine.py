@@ -1,0 +1,92 @@
+"""What becomes of a model's findings. ‹This› is what it proposed, and «this» what is hidden."""
+
+import re
+
+import pytest
+
+from anonymizer import Anonymizer
+from anonymizer.core.spans import Finding
+from anonymizer.detect.refine import refine
+from anonymizer.detect.text import Text
+
+
+def refined(marked, label):
+    text = re.sub("[‹›]", "", marked)
+    marks = enumerate(re.finditer("‹([^›]*)›", marked))
+    proposed = [Finding(m.start() - 2 * n, m.end() - 2 * n - 2, label, 0.9, "model") for n, m in marks]
+    return [text[f.start : f.end] for f in refine(Text(text), proposed, bytearray(len(text)))]
+
+
+@pytest.mark.parametrize(
+    ("marked", "label", "hidden"),
+    [
+        ("‹Corinna› V who came", "PERSON", ["Corinna V"]),
+        ("‹Corinna› F aged 40", "PERSON", ["Corinna"]),
+        ("as ‹tvoss›_77, ‹tvoss›_adm and ‹tom›.v today", "USERNAME", ["tvoss_77", "tvoss_adm", "tom.v"]),
+        ("see ‹tvoss›_report and ‹tvoss›_old.txt", "USERNAME", ["tvoss", "tvoss"]),
+        ("at ‹Orlane› Duty Free ‹Holdings› today", "ORGANIZATION", ["Orlane Duty Free Holdings"]),
+        ("PAID ‹ORLANE› FROM ‹TARROW› TODAY", "ORGANIZATION", ["ORLANE", "TARROW"]),
+        ("to ‹Tarrow Vale and› then home", "LOCATION", ["Tarrow Vale"]),
+        ("to 418 ‹Juniper Hollow›, Westerly", "LOCATION", ["418 Juniper Hollow"]),
+        ("in 2004 ‹Juniper Hollow›, Westerly and more", "LOCATION", ["Juniper Hollow"]),
+        ("all 418 ‹Juniper Hollow› homes", "LOCATION", ["Juniper Hollow"]),
+    ],
+)
+def test_edges_are_those_of_the_value(marked, label, hidden):
+    assert refined(marked, label) == hidden
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import {}",
+        "from {}.core import load",
+        ">>> from tools import io, {}",
+        "def {}(rows):",
+        "rows = table.{}(3)",
+        "call {}() first",
+        "$ sudo {} --all",
+        "pip install -U {}",
+        "needs {}>=2.4.1",
+        "pkg:cargo/{}@0.4.2",
+        "see {}(8)",
+        "edit src/{}.py now",
+    ],
+)
+def test_a_program_stays_at_every_mention_and_a_listed_name_does_not(code):
+    assert refined(f"Then ‹qarvix› hung.\n{code.format('qarvix')}", "USERNAME") == []
+    assert refined(f"Then ‹kowalski› hung.\n{code.format('kowalski')}", "USERNAME") == ["kowalski"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ssh qarvix@10.4.2.7",
+        "mail qarvix@163.com",
+        "$ usermod qarvix --lock",
+        "ask `qarvix` about it",
+        "Qarvix(1) and Qarvix(son) came",
+        "please\nimport qarvix into the roster",
+        "spoke to dr.qarvix(cardiology) today",
+        "see www.qarvix.py for her shop",
+        "/home/qarvix/run.py",
+    ],
+)
+def test_a_login_in_a_command_is_no_program(text):
+    assert refined(f"Then ‹qarvix› hung.\n{text}", "USERNAME") == ["qarvix"]
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        '{"name": "qarvix", "version": "1.4.0", "purl": "x"}',
+        '{"/FontWeight": {"$ref": "#/definitions/positiveIntegerDefault0"}}',
+    ],
+)
+def test_the_schema_of_pasted_json_stays(pasted):
+    assert Anonymizer().detect(f"It sends {pasted} back.") == []
+
+
+def test_people_in_pasted_json_still_go():
+    text = 'It sends {"Imke Darrow": {"name": "Tobias Okonjo", "version": 2}} back.'
+    assert [text[f.start : f.end] for f in Anonymizer().detect(text)] == ["Imke Darrow", "Tobias Okonjo"]
