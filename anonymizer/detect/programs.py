@@ -29,7 +29,7 @@ _PLACES = [
         ),
         # Four numbers after an at sign are a login's host.
         (r"\W|\A", r"(?:[=><~]=|@)v?\d+\.\d+(?:\.\d+)?+(?![\w-]*\.\w)"),
-        (r'"name": ?"', r'",\s*"version":'),
+        (r'"name": ?"', r'",\s*"version": ?"\d+\.\d'),
         (r'"\$ref": ?"[\w.]*#/(?:[\w$]+/)*', '"'),
         (r"""[\s"'`/]|\A""", r"\.(?:py|js|ts|rb|java|cpp|whl)\b(?!\.\w|@)"),
     )

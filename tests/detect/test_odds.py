@@ -38,7 +38,7 @@ def test_a_plain_word_is_doubted_at_the_edge_of_a_name_and_not_within():
     np.testing.assert_allclose(probabilities, chances(0.2, 0.9, 0.5, 0.9, 0, 0.5), atol=1e-6)
 
 
-@pytest.mark.parametrize(("person", "expected"), [(0, 0.2), (1, 0.5)])
+@pytest.mark.parametrize(("person", "expected"), [(0, 1 / 9), (1, 0.5)])
 def test_an_abbreviation_is_doubted_only_as_a_person(person, expected):
     probabilities = chances(0.5, 0.5)
     odds.check_initials(FEATURIZER.encode("ECG OKONJO"), probabilities, person)

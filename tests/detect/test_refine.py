@@ -88,5 +88,5 @@ def test_the_schema_of_pasted_json_stays(pasted):
 
 
 def test_people_in_pasted_json_still_go():
-    text = 'It sends {"Imke Darrow": {"name": "Tobias Okonjo", "version": 2}} back.'
-    assert [text[f.start : f.end] for f in Anonymizer().detect(text)] == ["Imke Darrow", "Tobias Okonjo"]
+    text = 'It sends {"Imke Darrow": {"name": "Okonjo", "version": 2}} back.'
+    assert [text[f.start : f.end] for f in Anonymizer().detect(text)] == ["Imke Darrow", "Okonjo"]

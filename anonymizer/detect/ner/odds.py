@@ -11,7 +11,7 @@ PROPER_ODDS = 4
 # The odds against a plain word that would lengthen a capitalized name, as in "the respected Orlane Trust".
 _RUN_ON_ODDS = 4
 # The odds against initials that are also a clinical abbreviation, such as CT.
-_ABBREVIATION_ODDS = 4
+_ABBREVIATION_ODDS = 8
 _TINY = 1e-5
 
 

@@ -19,7 +19,9 @@ _TOKEN = re.compile(
 _ESCAPE = re.compile(r"\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|\\u[\da-fA-F]{4}|\\.")
 _LONG_NUMBER = re.compile(r"\d{9,}")
 _LONGEST_HINTED = 200
-_THEN_VERSION = re.compile(r'\s*+"[^" ]{1,80}+",\s*+"version"')
+# A record's own version is a bare count, and a person's name has a capital or a space.
+_THEN_VERSION = re.compile(r'\s*+"[^"A-Z ]{1,80}+",\s*+"version"\s*+:\s*+"\d+\.\d')
+_PACKAGE = "\0"  # A hint that no key gives.
 
 
 def json_values(text: str) -> list[Piece]:
@@ -77,7 +79,7 @@ def _values(text: str, start: int, end: int) -> Iterator[Piece]:
                 yield Passage(runs, _under(hint, value))
                 continue
             is_package = value == "name" and _THEN_VERSION.match(text, token.end())
-            hints[-1] = "package name" if is_package else hint_within(hints[-2], value)
+            hints[-1] = _PACKAGE if is_package else hint_within(hints[-2], value)
             if not is_telling(value) and not is_plain_name(value):
                 yield Passage(runs, {"hint": None, "prose": False})
 
@@ -85,7 +87,7 @@ def _values(text: str, start: int, end: int) -> Iterator[Piece]:
 def _under(hint: str | None, value: str) -> dict[str, Any]:
     if hint is None:
         return {}
-    if hint == "package name" or (hint == "$ref" and "#/" in value and "//" not in value):
+    if hint == _PACKAGE or (hint == "$ref" and "#/" in value and "//" not in value):
         return {"coded": True}
     if len(value) > _LONGEST_HINTED:
         return {"before": f"{hint}: "}
