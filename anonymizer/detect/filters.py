@@ -3,9 +3,10 @@
 import re
 from functools import cache
 
+from anonymizer.core.checksums import is_snomed_code
 from anonymizer.core.labels import NAME_LABELS
 from anonymizer.core.spans import Finding
-from anonymizer.detect.ner.lexicon import load_lexicon
+from anonymizer.detect.ner.lexicon import ORGANISM, load_lexicon
 from anonymizer.detect.rules.context import PUBLIC_CODE, UNIT_SIGN, is_quantity_at, is_version_at
 from anonymizer.detect.rules.dates import FOREIGN_MONTHS, is_fraction
 from anonymizer.detect.text import LETTERS
@@ -20,7 +21,7 @@ _IN_SYSTEM_FOLDER = Cue(r"/usr/(?:local/)?(?:s?bin|lib|lib64|include|share/man)/
 _AFTER_PACKAGE = Cue(r"[\w.+-]{0,30}(?::(?:amd64|arm64|i386)|_(?:amd64|arm64|all)\.deb|\.so)\b")
 _TIME_ZONE = Cue(r"""(?:tz|zone)\W{1,5}(?:africa|america|asia|australia|europe|pacific)/""")
 _CAMEL_CASE, _CAMEL_PARTS = re.compile(r"[A-Za-z][a-z]{2,}(?:[A-Z][a-z]+)+"), re.compile(r"[A-Z]?[a-z]+")
-_SURE = 0.6
+_SURE, _FIRM = 0.6, 0.9
 _OLDEST = 125
 _NUMBERS = ("ID", "PHONE_NUMBER")
 
@@ -52,6 +53,14 @@ def _drugs(language: Language) -> Words:
 def _is_drug(text: Passage, found: Finding) -> bool:
     is_listed = _value(text, found) in _drugs(text.language)
     return is_listed and found.label != "SECRET" and not _follows_title(text, found.start)
+
+
+def _is_epithet(text: Passage, found: Finding) -> bool:
+    """The second half of a species' name."""
+    value = text.text[found.start : found.end]
+    if not (value.islower() and re.fullmatch(r"[A-Z]\. ", text.text[max(0, found.start - 3) : found.start])):
+        return False
+    return bool(load_lexicon()[value].terms & ORGANISM) and not load_lexicon()[value].lists
 
 
 def _is_qualification(text: Passage, found: Finding) -> object:
@@ -216,6 +225,14 @@ FILTERS = (
         "«K. pneumoniae» for ‹K. Papadakis›",
         lambda text, found: text.text[found.start].isupper() and text.text[found.start + 3].islower(),
         Cue(r"[a-z]\. [a-z]{3,}(?:[iu]s|ae|ii|um|ens|osa|ile)\b.*"),
+    ),
+    Filter("epithet", "PERSON", "grew S. «pyogenes» for S. ‹okonjo›", _is_epithet),
+    Filter(
+        "clinical-code",
+        "ID",
+        "Asthma «195967001», not ‹195967002›",
+        lambda text, found: found.score < _FIRM and is_snomed_code(_value(text, found)),
+        Cue(r"\d{6,18}"),
     ),
     Filter(
         "round-range",

@@ -10,7 +10,9 @@ from anonymizer.detect.text import LETTERS, Text
 from anonymizer.language.cues import Cue
 
 _LABELS = ("PERSON", "USERNAME", "ORGANIZATION", "LOCATION")
-_NAME = re.compile(r"[A-Za-z][\w-]{1,40}")
+# With one capital, at its head, a word could be a surname wherever it stands: "Mr.Voss(45)".
+_NAME = re.compile(r"(?![A-Z][a-z]+\Z)[A-Za-z][\w-]{1,40}")
+_SURE = 0.9
 _MOST_MENTIONS, _REACH = 30, 60
 _LINE = r"(?:\A|\n)[ \t]*"
 # What stands before and after a name where a language or a tool allows a program's, and no person's.
@@ -18,9 +20,9 @@ _PLACES = [
     (Cue(rf"(?:{before})\Z"), Cue(after))
     for before, after in (
         (rf"{_LINE}(?:>>> )?(?:from [\w.]+ )?import (?:\w+(?:, |\.))*", r"[.,;\r\n]| as |\Z"),
-        (r"\bfrom (?:\w+\.)*", r"(?:\.\w+)* import\b"),
+        (rf"{_LINE}(?:>>> )?from (?:\w+\.)*", r"(?:\.\w+)* import\b"),
         (r"\b(?:def|func|function|fn|class) |= (?:new )?", r"\("),
-        (r"[\w)]\.", r"\((?![a-z ]++\))"),  # Not "Dr.Voss(cardiology)".
+        (r"[\w)]\.", r"\((?![a-z ]++\))"),  # Not "dr.voss(cardiology)".
         (r"\W|\A", r"\(\)"),
         (rf"{_LINE}\$ (?:sudo )?", r"\s|\Z"),
         (
@@ -29,20 +31,20 @@ _PLACES = [
         ),
         # Four numbers after an at sign are a login's host.
         (r"\W|\A", r"(?:[=><~]=|@)v?\d+\.\d+(?:\.\d+)?+(?![\w-]*\.\w)"),
+        (r"\b(?:see|see also) ", r"\([1358]\)"),  # A page of the manual.
         (r'"name": ?"', r'",\s*"version": ?"\d+\.\d'),
         (r'"\$ref": ?"[\w.]*#/(?:[\w$]+/)*', '"'),
         (r"""[\s"'`/]|\A""", r"\.(?:py|js|ts|rb|java|cpp|whl)\b(?!\.\w|@)"),
     )
 ]
-_MANUAL = re.compile(r"\([1358]\)")
 
 
 def without_programs(text: Text, findings: Iterable[Finding]) -> Iterator[Finding]:
-    """One such place settles every mention, since hiding the others would hide nothing."""
+    """One such place settles each doubtful mention. A sure one goes, since people name programs after themselves."""
     settled: dict[str, bool] = {}
     for finding in findings:
-        if finding.label in _LABELS and _NAME.fullmatch(text.text, finding.start, finding.end):
-            name = text.lower[finding.start : finding.end]
+        name = text.text[finding.start : finding.end]
+        if finding.label in _LABELS and finding.score < _SURE and _NAME.fullmatch(name):
             if name not in settled:
                 settled[name] = not _is_listed(name) and _names_a_program(text, name)
             if settled[name]:
@@ -56,13 +58,9 @@ def _is_listed(name: str) -> bool:
 
 
 def _names_a_program(text: Text, name: str) -> bool:
-    for start, _ in islice(text.occurrences(LETTERS.findall(name)[:1]), _MOST_MENTIONS):
-        if not text.lower.startswith(name, start):
-            continue
-        end = start + len(name)
-        before, after = text.preceding(start, _REACH), text.following(end, _REACH)
-        if (text.text[start].islower() and _MANUAL.match(after)) or any(
-            closing.begins(after) and opening.ends(before) for opening, closing in _PLACES
-        ):
-            return True
+    for start, _ in islice(text.occurrences(LETTERS.findall(name.lower())[:1]), _MOST_MENTIONS):
+        if text.text.startswith(name, start):
+            before, after = text.preceding(start, _REACH), text.following(start + len(name), _REACH)
+            if any(closing.begins(after) and opening.ends(before) for opening, closing in _PLACES):
+                return True
     return False

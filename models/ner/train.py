@@ -22,7 +22,7 @@ from models.ner.mixture import Mixture
 from models.ner.templates import LABELS
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
-THRESHOLD = 0.22
+THRESHOLD = 0.21
 
 
 def seed_cluster_features(network: Network, centres: Path) -> None:

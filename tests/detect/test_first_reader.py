@@ -61,22 +61,6 @@ def test_a_faint_chance_is_doubted_where_a_word_could_be_a_name(text, doubted):
     assert doubtful_words(Featurizer(BUNDLED_MODEL).encode(text), chances, 0.3).tolist() == doubted
 
 
-def test_an_earlier_mention_answers_only_for_one_that_reads_alike():
-    encoded = Featurizer(BUNDLED_MODEL).encode("to the Board, the Board, a Board, the Board")
-    inside = np.array([0, 0, 0.2, 0, 0, 0.3, 0, 0, 0.2, 0, 0, 0.9], np.float32)
-    assert first_reader.repeats(encoded, np.stack([1 - inside, inside], axis=1), inside > 0) == {5: 2}
-
-
-def test_a_repeated_passage_is_read_once_and_hidden_each_time(monkeypatch):
-    model, lengths = NerModel(BUNDLED_MODEL), []
-    read = model.read
-    monkeypatch.setattr(model, "read", lambda rows, asked: lengths.append(len(rows)) or read(rows, asked))
-    found(model, NAMED)
-    once = sum(lengths)
-    assert found(model, NAMED * 5) == ["Sunny"] * 5
-    assert 0 < sum(lengths) - once < 2 * once
-
-
 def test_a_gap_in_an_abridged_text_reads_as_a_blank_line():
     encoded = Featurizer(BUNDLED_MODEL).encode("one two three four five")
     rows = abridged(encoded, np.array([True, False, False, True, True]))

@@ -14,9 +14,9 @@ def chances(*inside):
     return np.array([[1 - chance, chance, 0, 0, 0] for chance in inside], np.float32)
 
 
-def test_a_blend_lies_between_its_parts_and_nearer_the_main_one():
-    blend = odds.blended(chances(0.8, 0.2, 1, 0), chances(0.2, 0.8, 1, 0), 0.25)
-    np.testing.assert_allclose(blend, chances(2 / 3, 1 / 3, 1, 0), atol=1e-3)
+def test_a_blend_lies_between_its_parts_and_leaves_a_sure_finding():
+    blend = odds.blended(chances(0.8, 0.2, 0.5, 0), chances(0.2, 0.8, 1 / 17, 0), 0.25)
+    np.testing.assert_allclose(blend, chances(0.8, 1 / 3, 1 / 3, 0), atol=1e-3)
 
 
 @pytest.mark.parametrize(("word", "pooled"), [("Okonjo", 0.3), ("Will", 0.1)])

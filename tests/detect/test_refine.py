@@ -10,10 +10,10 @@ from anonymizer.detect.refine import refine
 from anonymizer.detect.text import Text
 
 
-def refined(marked, label):
+def refined(marked, label, score=0.8):
     text = re.sub("[‹›]", "", marked)
     marks = enumerate(re.finditer("‹([^›]*)›", marked))
-    proposed = [Finding(m.start() - 2 * n, m.end() - 2 * n - 2, label, 0.9, "model") for n, m in marks]
+    proposed = [Finding(m.start() - 2 * n, m.end() - 2 * n - 2, label, score, "model") for n, m in marks]
     return [text[f.start : f.end] for f in refine(Text(text), proposed, bytearray(len(text)))]
 
 
@@ -53,9 +53,11 @@ def test_edges_are_those_of_the_value(marked, label, hidden):
         "edit src/{}.py now",
     ],
 )
-def test_a_program_stays_at_every_mention_and_a_listed_name_does_not(code):
+def test_a_program_stays_at_every_mention_unless_it_could_be_somebody(code):
     assert refined(f"Then ‹qarvix› hung.\n{code.format('qarvix')}", "USERNAME") == []
     assert refined(f"Then ‹kowalski› hung.\n{code.format('kowalski')}", "USERNAME") == ["kowalski"]
+    assert refined(f"Then ‹Qarvix› hung.\n{code.format('Qarvix')}", "PERSON") == ["Qarvix"]
+    assert refined(f"My login is ‹qarvix›.\n{code.format('qarvix')}", "USERNAME", 0.99) == ["qarvix"]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +67,8 @@ def test_a_program_stays_at_every_mention_and_a_listed_name_does_not(code):
         "mail qarvix@163.com",
         "$ usermod qarvix --lock",
         "ask `qarvix` about it",
-        "Qarvix(1) and Qarvix(son) came",
+        "commits: qarvix(3), and qarvix(son) came",
+        "what we bought from qarvix import duty free",
         "please\nimport qarvix into the roster",
         "spoke to dr.qarvix(cardiology) today",
         "see www.qarvix.py for her shop",
@@ -85,6 +88,11 @@ def test_a_login_in_a_command_is_no_program(text):
 )
 def test_the_schema_of_pasted_json_stays(pasted):
     assert Anonymizer().detect(f"It sends {pasted} back.") == []
+
+
+@pytest.mark.parametrize("key", ["Rose", "jdoe", "Mr Brown"])
+def test_a_key_of_pasted_json_that_could_be_somebody_is_scanned(key):
+    assert Anonymizer().detect(f'It sends {{"{key}": 3}} back.')
 
 
 def test_people_in_pasted_json_still_go():

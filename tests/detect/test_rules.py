@@ -37,6 +37,11 @@ EVIDENCE = {
     "url-defanged": [
         "went to «hxxps://pay[.]example[.]org/a/login», then",
         "hxxp is a[.]b, and https://example.org",
+        "from «pay-portal[.]top»",
+    ],
+    "chat-nickname": [
+        "10:31 <+«FrostyBadger»> it builds\n[10:32:07] < «Teapot»> not here\n10:33 <bridge> [dev] <«tvoss_84»> hi",
+        "10:31:02 <info> started\n10:31:03 <MainThread> done\n10:31 <ERROR> no\nat 10:31 <tvoss> said",
     ],
     "url-www": ["at «www.example.me/jo», then", "www. is a prefix"],
     "url-domain": ["visit «rosas-bakery.co.uk/menu».", "run setup.py, read user.id", "import java.io"],
@@ -56,7 +61,12 @@ EVIDENCE = {
         "«1-800-555-0199»,«415-555-0133»",
         "total: 415 555 0132",
     ],
-    "phone-international": ["ring «+44 (0)20 7946 0958».", "«+919876543210»", "up +12 345"],
+    "phone-international": [
+        "Tel: «++33 1.44.00.21.82»",
+        "ring «+44 (0)20 7946 0958».",
+        "«+919876543210»",
+        "up +12 345",
+    ],
     "phone-national": ["«06 12 34 56 78»", "«07700 900123»", "on 01.02.2020 10", "0700 1500 2300"],
     "phone-cued": ["call me on «555-0142»", "Tel: «91 234 56 78»", "called 2021-03-04"],
     "phone-extension": ["pager #«4417»", "knee extension 120"],
@@ -104,21 +114,30 @@ EVIDENCE = {
     "court-ecli": [
         "see «ECLI:NL:RBAMS:2031:4410».",
         "«ECLI:DE:BGH:2031:140231UXIZR1.30.0», at 4",
+        "«EU:C:2031:317»",
         "an ECLI:NL code",
     ],
     "court-citation": [
+        "«(2031) 71 EHRR 12», «[2031] Ch. 12», «[2031] 1 P & CR 12» and «[2031] UKSC\n4»",
+        "[2031] ISO 9001 and [2031] RFC 8446, by Voss (2031) 40 Years 12",
         "Voss v Orlane «[2031] EWCA Civ 412», «[2031] 2 All ER 90» and «[2030] A.C. 7».",
         "«[2031] Ch 44» at 50",
         "as Voss [2031] shows in 40 cases, and [2031] Table 2",
         "[2031] INFO 10:31:02 started",
     ],
     "court-citation-american": [
+        "«701 U. S., at 334»; «701 U. S.\n12»; «388 Ala. 298», 301 (2031); «701 US 460» (2031); «45 Cal. 4th 12»",
+        "on 12 Jan. 2031, 4 Fig. 2 and 40 US 500 stores",
         "«912 F.3d 4410», 4412; «88 F. Supp. 2d 901»; «701 U.S. 12»; «45 N.E.2d 310»; «2031 ONCA 77»",
         "at 4 P. 12 and in 2031 USD 400, from 10 A. 5 more; in 2031 U.S. 500 firms; mars 2031 FC 80",
     ],
+    "court-docket-european": [
+        "Az. «1 BvR 9873/31», «VI ZR 410/31», «7 U 199/31» and Case «C-931/31».",
+        "2 RR 120/80, 10 U 12/24 and C-5/16, at T-12/2031",
+    ],
     "court-citation-continental": [
         "«HFD 2031 ref. 12», «Rt. 2031 s. 410», «KKO:2031:7», «BGHZ 412, 88» and «BGE 161 III 20»",
-        "Rt 2031 mg, RH 45, BGE 12",
+        "Rt 2031 mg, RH 45, BGE 12, RH 2031-12, ATF 4, 12",
     ],
     "uuid": ["«123e4567-e89b-12d3-a456-426614174000»", "123e4567-e89b-12d3"],
     "machine-readable-zone": [

@@ -104,10 +104,9 @@ class Encoded:
 
     def possible_names(self) -> Mask:
         """Words that web text capitalizes as often as not, or lacks. Where no word has a capital, all of them."""
-        case, _, casing, lists, terms = self._traits
+        case, _, casing, _, _ = self._traits
         is_namelike = (case < _DIGITS) & ((casing >= PROPER_CASING - 1) | (casing == 0))
-        is_term = (terms & (_CLINICAL | ABBREVIATION) > 0) & (lists == 0)
-        found: Mask = (is_namelike & ~is_term) | (_TITLE_CASE not in case)
+        found: Mask = is_namelike | (_TITLE_CASE not in case)
         return found
 
 

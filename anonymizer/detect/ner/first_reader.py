@@ -1,6 +1,5 @@
 """A tiny network that reads every word, so that the transformer need only read around the doubtful ones."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -54,10 +53,8 @@ READER_CERTAINTY = Certainty(unlikely=0.008, likely=0.99, clear=0.7)
 # The reader's misses are nearly all among the words that could be names, so those must be far less likely.
 UNLIKELY_NAME = 0.0003
 FRONT_CERTAINTY = Certainty(unlikely=0.1, likely=0.8, clear=0.5)
-# The reader's share in the answer for a word that the transformer has read too.
+# The reader's share in the answer for a word that the transformer is unsure of.
 READER_SHARE = 0.2
-# Two mentions of a phrase count as alike if the reader's log odds for them differ by less than this.
-_ALIKE = 1.5
 
 
 def doubtful_words(encoded: Encoded, probabilities: Floats, threshold: float) -> Mask:
@@ -65,22 +62,6 @@ def doubtful_words(encoded: Encoded, probabilities: Floats, threshold: float) ->
     faint = encoded.possible_names() & (harmless > 0.5) & (harmless < 1 - UNLIKELY_NAME)
     doubtful: Mask = faint | READER_CERTAINTY.below(threshold).doubts(probabilities)
     return doubtful
-
-
-def repeats(encoded: Encoded, probabilities: Floats, doubtful: Mask) -> dict[int, int]:
-    """For a doubtful word, the earlier one that answers for it: the same two words, and read alike."""
-    words = doubtful.nonzero()[0]
-    outside = probabilities[words, 0].clip(1e-5, 1 - 1e-5)
-    earlier: defaultdict[tuple[str, ...], list[tuple[int, float]]] = defaultdict(list)
-    found = {}
-    for word, odds in zip(words.tolist(), np.log(outside / (1 - outside)).tolist(), strict=True):
-        mentions = earlier[tuple(encoded.spaced_words[max(0, word - 1) : word + 1])]
-        alike = next((first for first, other in mentions if abs(other - odds) < _ALIKE), None)
-        if alike is None:
-            mentions.append((word, odds))
-        else:
-            found[word] = alike
-    return found
 
 
 def widened(words: Mask, reach: int) -> Mask:

@@ -18,8 +18,6 @@ from anonymizer.detect.ner.first_reader import (
     FirstReader,
     abridged,
     doubtful_words,
-    repeats,
-    widened,
     with_context,
 )
 
@@ -85,20 +83,13 @@ class NerModel:
             return self._read_windows(encoded.rows, encoded.rows[:, GAP] > 0)
         probabilities = self._first.read(encoded.rows)[encoded.first_piece]
         doubtful = doubtful_words(encoded, probabilities, threshold)
-        if not doubtful.any():
-            return probabilities
-        repeated = repeats(encoded, probabilities, doubtful)
-        wanted = doubtful.copy()
-        wanted[list(repeated)] = False
-        read = with_context(wanted) | (len(encoded.rows) <= READ_WHOLE)
-        answered = doubtful & ~widened(~read, NEIGHBOURS)
-        rows = abridged(encoded, read)
-        asked = rows[:, GAP] > 0
-        asked[asked.copy()] = answered[read]
-        answers = self._read_windows(rows, asked)
-        probabilities[answered] = odds.blended(answers, probabilities[answered], READER_SHARE)
-        if left := [word for word in repeated if not answered[word]]:
-            probabilities[left] = probabilities[[repeated[word] for word in left]]
+        if doubtful.any():
+            read = with_context(doubtful) | (len(encoded.rows) <= READ_WHOLE)
+            rows = abridged(encoded, read)
+            asked = rows[:, GAP] > 0
+            asked[asked.copy()] = doubtful[read]
+            answers = self._read_windows(rows, asked)
+            probabilities[doubtful] = odds.blended(answers, probabilities[doubtful], READER_SHARE)
         return probabilities
 
     def _read_windows(self, rows: Ints, asked: Mask) -> Floats:

@@ -12,7 +12,7 @@ PROPER_ODDS = 4
 _RUN_ON_ODDS = 4
 # The odds against initials that are also a clinical abbreviation, such as CT.
 _ABBREVIATION_ODDS = 8
-_TINY = 1e-5
+_SURE, _TINY = 0.75, 1e-5
 
 
 def favour(probabilities: Floats, words: Mask, odds: float) -> None:
@@ -22,13 +22,13 @@ def favour(probabilities: Floats, words: Mask, odds: float) -> None:
 
 
 def blended(main: Floats, second: Floats, share: float) -> Floats:
-    """Two networks err on different words. Their odds are averaged on a log scale, so one must be sure to overrule."""
+    """Two networks err on different words. Their odds are averaged on a log scale."""
     outside = (main[:, :1] + _TINY) ** (1 - share) * (second[:, :1] + _TINY) ** share
     inside = (1 - main[:, :1] + _TINY) ** (1 - share) * (1 - second[:, :1] + _TINY) ** share
     tags = main[:, 1:] * (1 - share) + second[:, 1:] * share + _TINY**2
     result = np.concatenate((outside, tags * inside / tags.sum(axis=1, keepdims=True)), axis=1)
-    blend: Floats = np.divide(result, outside + inside, dtype=np.float32)
-    return blend
+    # A sure finding stands: a lower score would keep it from spreading, and another label could get it dropped.
+    return np.where(main[:, :1] < 1 - _SURE, main, result / (outside + inside)).astype(np.float32)
 
 
 def pool_mentions(encoded: Encoded, probabilities: Floats, least: float) -> None:

@@ -16,6 +16,9 @@ _SAFE_DOMAINS = words(
 )
 _SPOKEN_DOMAINS = one_of(_SAFE_DOMAINS | words("co us info me in it"))
 _LINK_TAIL = r"""(?:[^\s<>"'`()\[\]{}|\\^,.;:!?*]++|[,.;:!?*']++(?=[^\s<>"'`)\]}\\])|\([^\s()]{0,80}\))*+"""
+_LEVEL_OR_THREAD = re.compile(
+    r"(?i)info|warn\w*|err(?:or)?|debug|trace|notice|crit\w*|fatal|.*(?:thread|worker|main).*"
+)
 _WRAP = r" ?\r?\n[> ]{0,4}"
 _EXTENSION = r"(?:,? ?(?i:x|ext\.?|extension) ?\d{1,6})?"
 SHARED_ACCOUNTS = words(
@@ -112,6 +115,13 @@ def _is_handle(text: Text, match: re.Match[str]) -> bool:
     )
 
 
+def _is_nickname(text: Text, match: re.Match[str]) -> bool:
+    """Logs put a level or a thread in the same place."""
+    name = match["value"]
+    is_word = name.isalpha() and load_lexicon()[name].is_ordinary_word
+    return not (is_word and not name.istitle()) and not _LEVEL_OR_THREAD.fullmatch(name)
+
+
 def rules(language: Language) -> list[Rule]:
     at, dot = language.spoken_at, language.spoken_dot
     any_at = rf"(?: ?[\[({{<] ?{at} ?[\])}}>] ?| {at} | ?@ ?|_{at}_)"
@@ -148,7 +158,8 @@ def rules(language: Language) -> list[Rule]:
         Rule(
             "url-defanged",
             "URL",
-            rf"(?i)\bh[xt]{{2}}ps?(?:://|\[:\]//|\[://\])(?:[\w-]{{1,63}}+(?:\.|\[\.\])){{1,8}}\w{_LINK_TAIL}",
+            r"(?i)(?<![\w.@\]-])(?:h[xt]{2}ps?(?:://|\[:\]//|\[://\]))?"
+            rf"(?:[\w-]{{1,63}}+(?:\.|\[\.\])){{1,8}}[a-z]{{2}}{_LINK_TAIL}",
             re.compile(r"\[(?:\.|:|://)\]"),
             (120, 50),
             0.95,
@@ -205,7 +216,8 @@ def rules(language: Language) -> list[Rule]:
         Rule(
             "phone-international",
             "PHONE_NUMBER",
-            rf"(?<![\w+])(?:\+|\(\+)[1-9]\d{{0,2}}\)?(?:[ .-]?(?:\(\d{{1,4}}\)|\d{{1,10}}+)){{1,6}}+{_EXTENSION}(?!\w)",
+            rf"(?<![\w+])(?:\+\+?|\(\+)[1-9]\d{{0,2}}\)?(?:[ .-]?(?:\(\d{{1,4}}\)|\d{{1,10}}+)){{1,6}}+"
+            rf"{_EXTENSION}(?!\w)",
             _DIGITS,
             (3, 20),
             0.9,
@@ -248,6 +260,17 @@ def rules(language: Language) -> list[Rule]:
             re.compile(r"[<0](?:(?<=<)@|(?<=[uw]0)[a-z\d]{7})"),
             (1, 28),
             1.0,
+        ),
+        # A bridge to another network repeats the form, as in: 10:31 <bridge> <tvoss> hello
+        Rule(
+            "chat-nickname",
+            "USERNAME",
+            r"(?m)(?:^\[?(?:[\d-]{10}[ T])?\d\d:\d\d(?::\d\d)?\]? (?:<[ @+]?[a-z]{1,24}> (?:\[\w{1,24}\] )?)?)"
+            r"<[ @+%~&]?(?P<value>[^\W\d][\w.|^`-]{1,30}+)>(?= )",
+            re.compile("> "),
+            (110, 1),
+            0.8,
+            _is_nickname,
         ),
         Rule(
             "handle",

@@ -7,16 +7,28 @@ from anonymizer.language import Language
 from anonymizer.language.cues import one_of, words
 
 _YEAR = r"(?:1[89]|20)\d\d"
+_END = r"(?![\w:/]|[.-]\d\d?[.-]\d|\.\d)"
+_NO_SERIES = words(
+    "ISO IEC IEEE RFC CVE FY INFO WARN WARNING ERROR DEBUG TRACE FATAL GET POST HTTP PID USD EUR GBP"
+)
 # A court or a series of reports, as in EWCA Civ, All ER or Cr App R.
-_SERIES = r"(?=[A-Za-z. ]{0,9}[A-Z]\.?[A-Z]|Ch |Fam |Cr App )(?:[A-Z][A-Za-z]{0,7}+\.?(?:[A-Z]\.){0,3} (?:& )?){1,4}"
+_SERIES = (
+    rf"(?!{one_of(_NO_SERIES)}\b)(?=[A-Za-z. ]{{0,9}}[A-Z](?:\.| & )?[A-Z]|Ch\b|Fam\b|Cr App )"
+    r"(?:[A-Z][A-Za-z]{0,7}+\.?(?:[A-Z]\.){0,3} (?:& )?){1,4}"
+)
 _FEDERAL = r"U\. ?S\.|S\. ?Ct\.|L\. ?Ed\.|F\. ?Supp\.|F\. ?App'x|B\.R\.|Cal\. ?Rptr\."
-# Without the number of their series, these are points of the compass or plain letters.
-_REGIONAL = r"[AFP]\.|[NS]\.[EW]\.|So\.|N\.Y\.S\."
-_NUMBERED = r" ?(?:[23]d|4th)"
+# Such a reporter could be a point of the compass or a plain word, unless a series or a year goes with it.
+_STATE = r"(?:[A-Z][a-z]{0,4}\. ?){1,3}"
+_NUMBERED, _DATED = r"(?:[23]d|[45]th)", rf"(?=(?:, [\d-]{{1,9}}){{0,2}} \((?:[\w. ]{{1,24}} )?{_YEAR}\))"
 _CANADIAN = r"SCC|FCA|TCC|(?:AB|BC|MB|NB|NL|NS|NT|NU|ON|PE|QC|SK|YK)(?:CA|SC|CS|CQ|CJ|PC|[QK]B)|CanLII"
-# The official reports of the Nordic countries, and of Germany and Switzerland.
-_BY_YEAR = words("NJA RH RÅ HFD Rt UfR KKO KHO")
-_BY_VOLUME = words("BVerfGE BVerwGE BGHZ BGHSt BAGE BSGE BFHE BGE ATF DTF")
+# Official reports.
+_NORDIC = words("NJA RH RÅ HFD Rt UfR KKO KHO")
+_GERMAN, _SWISS = words("BVerfGE BVerwGE BGHZ BGHSt RGZ RGSt BAGE BSGE BFHE"), words("BGE ATF DTF")
+
+
+def _wrapping(pattern: str) -> str:
+    """A line may end at any space that the pattern requires."""
+    return re.sub(r"\[(?:\\.|[^]])*\]|\\.| \??", lambda m: r"\s{1,3}" if m[0] == " " else m[0], pattern)
 
 
 def rules(language: Language) -> list[Rule]:
@@ -29,37 +41,53 @@ def rules(language: Language) -> list[Rule]:
             (6, 20),
             0.9,
         ),
+        # A German chamber and its register, or a court of the EU, then a running number and its year.
+        Rule(
+            "court-docket-european",
+            "ID",
+            rf"{NUMBER_START}(?:(?:B )?(?:\d\d?|[IVX]{{1,4}}) "
+            r"(?:Bv[A-Z]|Z[RB]|StR|A[BZ]R|K[AR]|Ca|Sa|Ls|Ds|Js|[OU](?= \d{3})) "
+            rf"|[CT]-(?=\d{{2,3}}/))\d{{1,6}}/\d\d{NUMBER_END}",
+            re.compile(r"\d/\d\d\b"),
+            (18, 2),
+            0.7,
+        ),
         Rule(
             "court-ecli",
             "ID",
-            rf"\bECLI:[A-Z]{{2}}:[A-Z][A-Z\d]{{0,6}}:{_YEAR}:[A-Z\d]{{1,25}}+(?:\.[A-Z\d]{{1,25}}+){{0,8}}",
-            words("ecli"),
-            (0, 30),
+            rf"\b(?:ECLI:[A-Z]{{2}}:[A-Z][A-Za-z\d]{{0,6}}|EU:[CTF]):{_YEAR}:"
+            rf"[^\W_]{{1,25}}+(?:\.[^\W_]{{1,25}}+){{0,8}}",
+            re.compile(r":\d{4}:"),
+            (16, 8),
             0.95,
         ),
         Rule(
             "court-citation",
             "ID",
-            rf"\[{_YEAR}\] (?:\d\d? )?{_SERIES}\d{{1,5}}(?![\w:/-]|\.\d)",
-            re.compile(r"\d\d\d\d\] "),
-            (1, 44),
+            _wrapping(rf"(?:\[{_YEAR}\] (?:\d\d? )?|\({_YEAR}\) \d{{1,3}} ){_SERIES}\d{{1,5}}{_END}"),
+            re.compile(r"\d\d\d\d[\])]\s"),
+            (1, 48),
             0.8,
         ),
         Rule(
             "court-citation-american",
             "ID",
-            rf"{NUMBER_START}(?:\d{{1,3}} (?:(?:{_FEDERAL})(?:{_NUMBERED})?|(?:{_REGIONAL}){_NUMBERED}) \d{{1,4}}"
-            rf"|{_YEAR} (?:(?:{_CANADIAN}) \d{{1,6}}|WL \d{{5,8}})){NUMBER_END}",
-            re.compile(r"\d (?:[a-z]{1,3}\.|[a-z]{2,6} \d)"),
-            (3, 24),
+            NUMBER_START
+            + _wrapping(
+                rf"(?:\d{{1,3}} (?:(?:(?:{_FEDERAL})(?: ?{_NUMBERED})?|{_STATE}{_NUMBERED})(?:,? at)? \d{{1,4}}"
+                rf"|(?:US |{_STATE}\s?)\d{{1,4}}{_DATED})|{_YEAR} (?:(?:{_CANADIAN}) \d{{1,6}}|WL \d{{5,8}}))"
+            )
+            + NUMBER_END,
+            re.compile(r"\d\s(?:[a-z]{1,5}\.|[a-z]{2,6}\s\d)"),
+            (3, 70),
             0.8,
         ),
         Rule(
             "court-citation-continental",
             "ID",
-            rf"\b(?:{one_of(_BY_YEAR)}\.?[ :-]{_YEAR}(?:,? (?:[ps]|ref|not)\.? ?|[:.-])"
-            rf"|{one_of(_BY_VOLUME)} \d{{1,3}}(?:, | [IV]{{1,3}}[ab]? ))\d{{1,4}}{NUMBER_END}",
-            frozenset(map(str.lower, _BY_YEAR | _BY_VOLUME)),
+            rf"\b(?:{one_of(_NORDIC)}\.?[ :]{_YEAR}(?:,? (?:[ps]|ref|not)\.? ?|[:.])"
+            rf"|{one_of(_GERMAN)} \d{{1,3}}, |{one_of(_SWISS)} \d{{2,3}} [IV]{{1,3}}[ab]? )\d{{1,4}}{NUMBER_END}",
+            frozenset(map(str.lower, _NORDIC | _GERMAN | _SWISS)),
             (0, 20),
             0.8,
         ),

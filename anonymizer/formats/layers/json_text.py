@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from anonymizer.detect.hints import tidy_field_name
+from anonymizer.detect.ner.lexicon import load_lexicon
 from anonymizer.formats.common.context import hint_within, is_plain_name, is_telling, label_for
 from anonymizer.formats.common.runs import decoded_runs, text_of
 from anonymizer.formats.layers.pieces import Passage, Piece, Sealed, around
@@ -80,8 +82,15 @@ def _values(text: str, start: int, end: int) -> Iterator[Piece]:
                 continue
             is_package = value == "name" and _THEN_VERSION.match(text, token.end())
             hints[-1] = _PACKAGE if is_package else hint_within(hints[-2], value)
-            if not is_telling(value) and not is_plain_name(value):
+            if not is_telling(value) and not _is_schema(value):
                 yield Passage(runs, {"hint": None, "prose": False})
+
+
+def _is_schema(key: str) -> bool:
+    """Pasted JSON may be keyed by people, so "Mark" and "jdoe" are scanned."""
+    if " " in tidy_field_name(key):
+        return " " not in key and is_plain_name(key)
+    return key.islower() and load_lexicon()[key].is_ordinary_word
 
 
 def _under(hint: str | None, value: str) -> dict[str, Any]:
