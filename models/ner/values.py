@@ -154,6 +154,10 @@ class Values:
         fakers = {locale: Faker(locale) for locale in _ADDRESS_LOCALES}
         for faker in fakers.values():
             faker.seed_instance(generator.random())
+        # Faker takes these from a set, whose order differs in each process, and one other town changes all later draws.
+        for provider in fakers["it_IT"].providers:
+            if hasattr(provider, "cities"):
+                provider.cities = sorted(provider.cities)
         self._fakers = [fakers[locale] for locale in _ADDRESS_LOCALES]
         self.slots: dict[str, Callable[[], str]] = {
             "town": self._towns(corpora),
