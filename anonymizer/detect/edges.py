@@ -115,9 +115,9 @@ def _with_house_number(text: Text, label: str, start: int, end: int) -> tuple[in
     if not text.text[start].isdigit() and not text.text[end - 1].isdigit():
         is_street = label == "ADDRESS" or text.lower[start:end].split()[-1] in text.language.roads
         # Lists of roads are never complete, but a number, a place and a town in a row are an address.
-        is_listed = not is_street and " " in text.text[start:end] and _TOWN_FOLLOWS.match(text.text, end)
+        has_town = " " in text.text[start:end] and _TOWN_FOLLOWS.match(text.text, end)
         before = _NUMBER_BEFORE.search(text.text, max(0, start - 9), start)
-        if before and (is_street or (is_listed and not _YEAR.fullmatch(before[0]))):
+        if before and (is_street or (has_town and not _YEAR.fullmatch(before[0]))):
             return before.start(), end
         if is_street and (after := _NUMBER_AFTER.match(text.text, end)):
             return start, after.end()

@@ -144,7 +144,7 @@ def _is_only_years(text: Passage, found: Finding) -> object:
 
 def _is_fragment(text: Passage, found: Finding) -> bool:
     """So short a date is a month, or a day near one."""
-    if (value := _value(text, found)).isdigit():
+    if (value := _value(text, found)).isdigit() and not re.match(r":\d\d", text.following(found.end, 3)):
         value = text.preceding(found.start, 20) + text.following(found.end, 20)
     return not _has_month(text, value)
 
@@ -259,7 +259,7 @@ FILTERS = (
     Filter(
         "fragment",
         _DATE,
-        "«on» day «12» of a good many more, ‹Feb› ‹4›",
+        "«on» day «12» of a good many more, ‹Feb› ‹4› «19»:36",
         _is_fragment,
         Cue(r"[^\W\d_]{1,3}|\d{1,3}"),
     ),

@@ -40,7 +40,7 @@ CASES = {
     "a host like a package": "The portal at «net.harlow.local» threw org.springframework.beans.BeansException.",
     "lost spaces": "Please thankMrs«Okonjo» for the flowers.",
     "a name that an email repeats": "Advice for a 55-year-old, «Susan Darrow» (Email: «susan.darrow@example.com»)?",
-    "a test at the head of a note": "MRI on «04/02/2023», then ECG",
+    "initials that abbreviate something": "Seen by «MC» this morning. Checked by: «DP»",
     "next field": "Patient: «Hana Sato»\nDiagnosis: Asthma",
     "our own tags": "[PERSON_1] saw Dr. [PERSON_2] at [ORGANIZATION_1] on [DATE_TIME_1], MRN [MEDICAL_RECORD_1].",
 }

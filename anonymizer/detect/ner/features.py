@@ -36,8 +36,7 @@ PIECE, SHAPE, GAP, CLUSTER, RESIDUAL, USAGE, TERMS = range(7)
 COLUMNS = 7
 INSIDE_WORD, JOINED, SPACE, WIDE_SPACE, NEW_LINE, BLANK_LINE = range(6)
 _CASES, _LENGTHS = 8, 12
-_LOWER_CASE, _TITLE_CASE, _UPPER_CASE, _DIGITS, _PUNCTUATION = 0, 1, 2, 4, 7
-_CLINICAL = DRUG | ORGANISM | CONDITION
+_LOWER_CASE, _TITLE_CASE, _DIGITS = 0, 1, 4
 FEATURE_SIZES = {
     SHAPE: _CASES * _LENGTHS,
     GAP: 6,
@@ -73,27 +72,22 @@ class Encoded:
         words = self.rows[self.first_piece]
         return *np.divmod(words[:, SHAPE], _LENGTHS), *np.divmod(words[:, USAGE], 8), words[:, TERMS]
 
-    @property
     def capitalized(self) -> Mask:
         return (self._traits[0] > _LOWER_CASE) & (self._traits[0] < _DIGITS)
 
-    @cached_property
-    def rare_or_proper(self) -> Mask:
-        """Words of three letters or more that web text seldom or never writes without a capital."""
-        case, length, casing, _, _ = self._traits
-        found: Mask = (case < _DIGITS) & (length > 2) & ((casing >= PROPER_CASING) | (casing == 0))
+    def known_names(self) -> Mask:
+        """Words of three letters or more that web text has, and seldom writes without a capital."""
+        _, length, casing, _, _ = self._traits
+        found: Mask = (length > 2) & (casing >= PROPER_CASING)
         return found
 
     def proper_names(self) -> Mask:
-        """Those that have a capital here, and are no clinical terms."""
-        case, _, _, _, terms = self._traits
-        found: Mask = self.rare_or_proper & (case == _TITLE_CASE) & (terms & _CLINICAL == 0)
-        return found
-
-    def abbreviations(self) -> Mask:
-        """Clinical ones, written in capitals, that are on no list of names."""
-        case, _, _, lists, terms = self._traits
-        found: Mask = (terms & ABBREVIATION > 0) & (lists == 0) & (case == _UPPER_CASE)
+        """Words that have a capital here, and that web text seldom or never writes without one. No clinical terms."""
+        case, length, casing, _, terms = self._traits
+        is_proper = (casing >= PROPER_CASING) | (casing == 0)
+        found: Mask = (
+            (case == _TITLE_CASE) & (length > 2) & is_proper & (terms & (DRUG | ORGANISM | CONDITION) == 0)
+        )
         return found
 
     def plain_words(self) -> Mask:
@@ -214,16 +208,10 @@ def _gap(space: str) -> int:
 def _case(word: str) -> int:
     if word.isalpha():
         return (
-            _LOWER_CASE
-            if word.islower()
-            else _UPPER_CASE
-            if word.isupper()
-            else _TITLE_CASE
-            if word.istitle()
-            else 3
+            _LOWER_CASE if word.islower() else 2 if word.isupper() else _TITLE_CASE if word.istitle() else 3
         )
     if word.isdigit():
         return _DIGITS
     if word.isalnum():
         return 5 if word.isupper() else 6
-    return _PUNCTUATION
+    return 7

@@ -71,7 +71,6 @@ class NerModel:
             no_kind = encoded.rows[encoded.first_piece, RESIDUAL] == _NO_KIND
             odds.favour(probabilities, no_kind, 1 / self._plain_odds)
         if self._first:  # Other folders keep the reading by which their threshold was chosen.
-            odds.check_initials(encoded, probabilities, self.labels.index("PERSON"))
             odds.pool_mentions(encoded, probabilities, NEAR_MISS)
             odds.check_run_ons(encoded, probabilities)
         return self._decode(encoded, probabilities, threshold) + self._near_misses(

@@ -10,8 +10,6 @@ from anonymizer.detect.ner.features import Encoded, Floats, Mask
 PROPER_ODDS = 4
 # The odds against a plain word that would lengthen a capitalized name, as in "the respected Orlane Trust".
 _RUN_ON_ODDS = 4
-# The odds against initials that are also a clinical abbreviation, such as CT.
-_ABBREVIATION_ODDS = 8
 _SURE, _TINY = 0.75, 1e-5
 
 
@@ -32,12 +30,15 @@ def blended(main: Floats, second: Floats, share: float) -> Floats:
 
 
 def pool_mentions(encoded: Encoded, probabilities: Floats, least: float) -> None:
-    """No mention of a rare or proper name scores below their mean: hiding it only here and there hides nothing."""
-    rare = encoded.rare_or_proper.nonzero()[0]
-    if len(rare) < 2 or probabilities[rare, 0].min() > 1 - least:
+    """No mention of a name scores below their mean, since hiding it only here and there hides nothing.
+
+    A word that the lexicon lacks is left alone: in technical text it is mostly the project that is being discussed.
+    """
+    names = encoded.known_names().nonzero()[0]
+    if len(names) < 2 or probabilities[names, 0].min() > 1 - least:
         return
     mentions = defaultdict(list)
-    for word in rare.tolist():
+    for word in names.tolist():
         mentions[encoded.spaced_words[word].lstrip().lower()].append(word)
     outside = probabilities[:, 0].tolist()
     for words in mentions.values():
@@ -47,15 +48,9 @@ def pool_mentions(encoded: Encoded, probabilities: Floats, least: float) -> None
             probabilities[doubted] = probabilities[words].mean(axis=0)
 
 
-def check_initials(encoded: Encoded, probabilities: Floats, person: int) -> None:
-    if (known := encoded.abbreviations()).any():
-        as_person = probabilities[:, 1:].argmax(axis=1) // 2 == person
-        favour(probabilities, known & as_person, 1 / _ABBREVIATION_ODDS)
-
-
 def check_run_ons(encoded: Encoded, probabilities: Floats) -> None:
     found = probabilities[:, 0] < 0.5
-    if (named := found & encoded.capitalized).any():
+    if (named := found & encoded.capitalized()).any():
         edge = np.convolve(named, (1, 0, 1))[1:-1] > 0
         edge[1:-1] &= ~(found[:-2] & found[2:])
         favour(probabilities, edge & encoded.plain_words(), 1 / _RUN_ON_ODDS)
