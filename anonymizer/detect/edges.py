@@ -19,7 +19,7 @@ _ADDRESS_CONTINUES = re.compile(
     r"(?:\.[a-z][a-z\d-]{1,62}+){0,8}(?:/[\w%~+=?&#-]{1,200}+(?:\.\w{1,20}+)?){0,20}"
 )
 # A number, a role or an initial, as in tvoss_77, tvoss_adm and tom.v, where it ends the word.
-_LOGIN_CONTINUES = re.compile(r"(?:_\d{1,4}|_[a-z]{1,3}|\.[a-z])(?![\w/-]|\.\w)")
+_LOGIN_CONTINUES = re.compile(r"(?:_\d{1,4}|_[a-z]{1,3}|_admin|\.[a-z])(?![\w/-]|\.\w)")
 _NAME_BEGAN = re.compile(r"\b(?:[OD]'|[AaEe]l-)$")
 _NUMBER_CONTINUES = re.compile(r"(?<=\d)(?:[/.-]\d{1,12}+\b){1,6}")
 _NUMBER_BEGAN = re.compile(r"\b(?:\d{1,12}[/.-]){1,4}$")
@@ -56,7 +56,10 @@ def with_true_edges(text: Text, finding: Finding, start: int, end: int) -> Findi
         end -= 1
     if not any(map(str.isalnum, source[start:end])):
         return None
-    if finding.label == "PERSON":
+    is_login = finding.label == "USERNAME" or (finding.label == "PERSON" and source[start:end].islower())
+    if is_login and (rest := _LOGIN_CONTINUES.match(source, end)):
+        end = rest.end()
+    elif finding.label == "PERSON":
         titles, degrees = _around_names(text.language)
         if title := titles.match(text.lower, start, end):
             start = title.end()
@@ -85,8 +88,6 @@ def with_true_edges(text: Text, finding: Finding, start: int, end: int) -> Findi
             end = tail.start()
     elif finding.label == "ORGANIZATION" and (form := _LEGAL_FORM.match(source, end)):
         end = form.end()
-    elif finding.label == "USERNAME":
-        end = rest.end() if (rest := _LOGIN_CONTINUES.match(source, end)) else end
     elif finding.label == "URL" and (rest := _ADDRESS_CONTINUES.match(source, end)):
         end = rest.end()
     elif finding.label in NUMBERS:

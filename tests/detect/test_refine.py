@@ -23,6 +23,7 @@ def refined(marked, label, score=0.8):
         ("‹Corinna› V who came", "PERSON", ["Corinna V"]),
         ("‹Corinna› F aged 40", "PERSON", ["Corinna"]),
         ("as ‹tvoss›_77, ‹tvoss›_adm and ‹tom›.v today", "USERNAME", ["tvoss_77", "tvoss_adm", "tom.v"]),
+        ("ask ‹imke›.d or ‹Imke›.I will", "PERSON", ["imke.d", "Imke"]),
         ("see ‹tvoss›_report and ‹tvoss›_old.txt", "USERNAME", ["tvoss", "tvoss"]),
         ("at ‹Orlane› Duty Free ‹Holdings› today", "ORGANIZATION", ["Orlane Duty Free Holdings"]),
         ("PAID ‹ORLANE› FROM ‹TARROW› TODAY", "ORGANIZATION", ["ORLANE", "TARROW"]),
@@ -93,6 +94,19 @@ def test_the_schema_of_pasted_json_stays(pasted):
 @pytest.mark.parametrize("key", ["Rose", "jdoe", "Mr Brown"])
 def test_a_key_of_pasted_json_that_could_be_somebody_is_scanned(key):
     assert Anonymizer().detect(f'It sends {{"{key}": 3}} back.')
+
+
+@pytest.mark.parametrize("form", ["{}: ", "<{}> "])
+@pytest.mark.parametrize(("speaker", "hidden"), [("teapot", True), ("customer", False)])
+def test_a_nickname_shows_by_taking_turns(form, speaker, hidden):
+    turns = [
+        ("kowalski", "is it back up"),
+        (speaker, "not yet"),
+        ("priya", "works here"),
+        (speaker, "same now"),
+    ]
+    text = "\n".join(form.format(who) + said for who, said in turns)
+    assert (speaker not in Anonymizer().anonymize(text).text) == hidden
 
 
 def test_people_in_pasted_json_still_go():

@@ -38,10 +38,15 @@ EVIDENCE = {
         "went to «hxxps://pay[.]example[.]org/a/login», then",
         "hxxp is a[.]b, and https://example.org",
         "from «pay-portal[.]top»",
+        "re.compile('[.]x') and rows.extend(other[:])",
     ],
     "chat-nickname": [
         "10:31 <+«FrostyBadger»> it builds\n[10:32:07] < «Teapot»> not here\n10:33 <bridge> [dev] <«tvoss_84»> hi",
         "10:31:02 <info> started\n10:31:03 <MainThread> done\n10:31 <ERROR> no\nat 10:31 <tvoss> said",
+    ],
+    "user-in-domain": [
+        r"assigned to ORLANE\«tvoss4» and HQ-EU\\«imke.darrow» today",
+        r'print("DONE\nexiting"), HEAD\x00, HKLM\software, TEMP\out.txt, BUILD\bin\x and ORLANE\administrator',
     ],
     "url-www": ["at «www.example.me/jo», then", "www. is a prefix"],
     "url-domain": ["visit «rosas-bakery.co.uk/menu».", "run setup.py, read user.id", "import java.io"],

@@ -115,6 +115,15 @@ def _is_handle(text: Text, match: re.Match[str]) -> bool:
     )
 
 
+def _is_domain_user(text: Text, match: re.Match[str]) -> bool:
+    """Not a file in a folder, nor a word after the escape of a line end or a tab."""
+    name = match["value"]
+    is_word = any(
+        0 < load_lexicon()[word].casing <= 4 for word in (name, name[1:] if name[0] in "nrt" else name)
+    )
+    return _is_personal(text, match) and not is_word and not re.search(r"\.[a-z]{2,3}\Z", name)
+
+
 def _is_nickname(text: Text, match: re.Match[str]) -> bool:
     """Logs put a level or a thread in the same place."""
     name = match["value"]
@@ -163,7 +172,7 @@ def rules(language: Language) -> list[Rule]:
             re.compile(r"\[(?:\.|:|://)\]"),
             (120, 50),
             0.95,
-            lambda text, match: "[" in match[0],
+            lambda text, match: bool(re.match(r"[\w:/.-]+\[(?:\.\]\w|:(?://)?\][\w/])", match[0])),
         ),
         Rule("url-www", "URL", rf"(?i)\bwww\d?\.\w{_LINK_TAIL}", words("www"), (0, 8), 0.95),
         Rule(
@@ -291,6 +300,15 @@ def rules(language: Language) -> list[Rule]:
             (12, 80),
             0.9,
             _is_personal,
+        ),
+        Rule(
+            "user-in-domain",
+            "USERNAME",
+            r"(?<![\w\\/%$.-])(?!HK)[A-Z][A-Z\d-]{2,14}\\{1,2}(?P<value>[a-z]{2}[a-z\d._-]{1,30}+)(?<![._-])(?![\w\\({])",
+            re.compile(r"\\[a-z]"),
+            (17, 34),
+            0.7,
+            _is_domain_user,
         ),
         Rule(
             "user-on-platform",

@@ -33,6 +33,13 @@ ENGLISH = Language(
         "the and of to is was with for that this have has not are were you she he it at on from by be will"
     ),
     titles=_TITLES,
+    # With the words that open a line of a pasted log or list in the same way.
+    roles=words(
+        """agent assistant bot caller client customer dad doctor dr guest her him host interviewer me mom mum nurse
+        operator participant patient pt speaker support system them therapist user visitor you
+        action date debug edit error fatal file fix from hint id info line name note path plan ps re result status
+        subject time to todo type update url value version warn warning"""
+    ),
     # Mitral regurgitation, multiple sclerosis and diabetic retinopathy.
     false_titles=words("MR MS DR"),
     # Not MBA, which in capitals is also a surname.
