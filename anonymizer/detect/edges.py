@@ -19,7 +19,10 @@ _ADDRESS_CONTINUES = re.compile(
     r"(?:\.[a-z][a-z\d-]{1,62}+){0,8}(?:/[\w%~+=?&#-]{1,200}+(?:\.\w{1,20}+)?){0,20}"
 )
 # A number, a role or an initial, as in tvoss_77, tvoss_adm and tom.v, where it ends the word.
-_LOGIN_CONTINUES = re.compile(r"(?:_\d{1,4}|_[a-z]{1,3}|_admin|\.[a-z])(?![\w/-]|\.\w)")
+_LOGIN_CONTINUES = re.compile(r"(?:_\d{1,4}|_[a-z]{1,3}|_admin|[.-][a-z])(?![\w/-]|\.\w)")
+_LOGIN_BEGAN = re.compile(r"(?<![^\s<@])[a-z]{3,20}_\Z")
+_LAST_WORD = re.compile(rf" ({CAPITALIZED})(?=[ \t]*(?:[,;|)\r\n]|\Z)|\.(?:\s|\Z))")
+_SPELT_DIGITS = re.compile(r"(?: \d(?![\w/.,:-]?\w)){4,20}")
 _NAME_BEGAN = re.compile(r"\b(?:[OD]'|[AaEe]l-)$")
 _NUMBER_CONTINUES = re.compile(r"(?<=\d)(?:[/.-]\d{1,12}+\b){1,6}")
 _NUMBER_BEGAN = re.compile(r"\b(?:\d{1,12}[/.-]){1,4}$")
@@ -57,6 +60,8 @@ def with_true_edges(text: Text, finding: Finding, start: int, end: int) -> Findi
     if not any(map(str.isalnum, source[start:end])):
         return None
     is_login = finding.label == "USERNAME" or (finding.label == "PERSON" and source[start:end].islower())
+    if is_login and (began := _LOGIN_BEGAN.search(source, max(0, start - 24), start)):
+        start = began.start()
     if is_login and (rest := _LOGIN_CONTINUES.match(source, end)):
         end = rest.end()
     elif finding.label == "PERSON":
@@ -69,6 +74,7 @@ def with_true_edges(text: Text, finding: Finding, start: int, end: int) -> Findi
             end = degree.start()
         if rest := _NAME_CONTINUES.match(source, end):
             end = rest.end()
+        end = _with_surname(source, start, end)
         # After a full name, a lone letter is more often the sex.
         if source[start:end].isalpha() and (initial := _LAST_INITIAL.match(source, end)):
             end = initial.end()
@@ -92,13 +98,24 @@ def with_true_edges(text: Text, finding: Finding, start: int, end: int) -> Findi
         end = rest.end()
     elif finding.label in NUMBERS:
         # Half of "5/7" or "12-3456" can be neither judged nor safely hidden.
-        if rest := _NUMBER_CONTINUES.match(source, end):
+        if rest := _NUMBER_CONTINUES.match(source, end) or (
+            end - start == 1 and _SPELT_DIGITS.match(source, end)
+        ):
             end = rest.end()
         if source[start].isdigit() and (began := _NUMBER_BEGAN.search(source, max(0, start - 30), start)):
             start = began.start()
     if finding.label in ("ADDRESS", "LOCATION"):
         start, end = _with_house_number(text, finding.label, start, end)
     return finding.at(start, end)
+
+
+def _with_surname(source: str, start: int, end: int) -> int:
+    """A surname that is also a word, where it closes an entry after a given name: "Assigned: Imke Said"."""
+    last, lexicon = _LAST_WORD.match(source, end), load_lexicon()
+    is_date = last and (last[1].endswith("day") or last[1].lower() in ENGLISH.months)
+    if last and not is_date and last[1].istitle() and lexicon[source[start:end]].lists & FIRST_NAME:
+        return last.end() if lexicon[last[1]].lists & SURNAME else end
+    return end
 
 
 def _surname_before(text: Text, start: int, end: int) -> re.Match[str] | None:

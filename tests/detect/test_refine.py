@@ -24,6 +24,13 @@ def refined(marked, label, score=0.8):
         ("‹Corinna› F aged 40", "PERSON", ["Corinna"]),
         ("as ‹tvoss›_77, ‹tvoss›_adm and ‹tom›.v today", "USERNAME", ["tvoss_77", "tvoss_adm", "tom.v"]),
         ("ask ‹imke›.d or ‹Imke›.I will", "PERSON", ["imke.d", "Imke"]),
+        ("by longhaul_‹stu› and ‹imke›-d, in rows.by_‹stu›", "USERNAME", ["longhaul_stu", "imke-d", "stu"]),
+        (
+            "Assigned: ‹Omar› Said\n‹Omar› Said It Works, so ask ‹Omar› Friday.",
+            "PERSON",
+            ["Omar Said", "Omar", "Omar"],
+        ),
+        ("record number ‹6› 6 0 4 1 9 2. Then", "ID", ["6 6 0 4 1 9 2"]),
         ("see ‹tvoss›_report and ‹tvoss›_old.txt", "USERNAME", ["tvoss", "tvoss"]),
         ("at ‹Orlane› Duty Free ‹Holdings› today", "ORGANIZATION", ["Orlane Duty Free Holdings"]),
         ("PAID ‹ORLANE› FROM ‹TARROW› TODAY", "ORGANIZATION", ["ORLANE", "TARROW"]),

@@ -48,6 +48,14 @@ EVIDENCE = {
         r"assigned to ORLANE\«tvoss4» and HQ-EU\\«imke.darrow» today",
         r'print("DONE\nexiting"), HEAD\x00, HKLM\software, TEMP\out.txt, BUILD\bin\x and ORLANE\administrator',
     ],
+    "url-path": [
+        "order at «forms.example.dev/h7Kq2» by noon",
+        "see config.dev, lib/x.so/y and self.me/total",
+    ],
+    "quoted-author": [
+        "«OutbackMama77» wrote on Apr 2:\n> «tvoss» wrote:",
+        "Someone wrote: it\nso tvoss wrote on Monday",
+    ],
     "url-www": ["at «www.example.me/jo», then", "www. is a prefix"],
     "url-domain": ["visit «rosas-bakery.co.uk/menu».", "run setup.py, read user.id", "import java.io"],
     "ipv4": [
@@ -61,6 +69,7 @@ EVIDENCE = {
     "ipv6": ["[«2001:db8::8a2e:7334»]:443", "addr «fe80::1»%eth0", "xs[1::2] std::vector 12:30:45:10"],
     "mac": ["hw «00:1B:44:11:3A:B7»", "«001b.4411.3ab7»", "12:30:45"],
     "phone-north-america": [
+        "the back line «412-555-0134 x208»",
         "«(415) 555-0132 x12»,",
         "«(415)\n555-0132» or «415-555-\n> 0133»",
         "«1-800-555-0199»,«415-555-0133»",
@@ -185,7 +194,7 @@ EVIDENCE = {
         "a 100-year-old house",
     ],
     "age-decade": ["in her late «90s»", "music of the 90s"],
-    "age-cued": ["aged «94»,", "age 45", "age 90+"],
+    "age-cued": ["aged about «93» years", "aged «94»,", "age 45", "age 90+"],
     "secret-assigned": [
         "DB_PASSWORD=«s3cr!t.x» next",
         '"api_key": "«two words 9»"',

@@ -14,6 +14,8 @@ from anonymizer.language.cues import one_of, words
 _SAFE_DOMAINS = words(
     "com org net edu gov mil io biz uk de fr nl ca au nz ie eu ch se dk fi es br jp cn ru za mx"
 )
+# These count where a path follows.
+_DOMAINS_WITH_PATH = words("ai cloud co dev fm gg gl gle ly me online shop site so tv us xyz")
 _SPOKEN_DOMAINS = one_of(_SAFE_DOMAINS | words("co us info me in it"))
 _LINK_TAIL = r"""(?:[^\s<>"'`()\[\]{}|\\^,.;:!?*]++|[,.;:!?*']++(?=[^\s<>"'`)\]}\\])|\([^\s()]{0,80}\))*+"""
 _LEVEL_OR_THREAD = re.compile(
@@ -186,6 +188,15 @@ def rules(language: Language) -> list[Rule]:
             _is_domain,
         ),
         Rule(
+            "url-path",
+            "URL",
+            rf"(?<![\w.@/\\-])(?:[a-z\d][a-z\d-]{{1,62}}+\.){{1,4}}{one_of(_DOMAINS_WITH_PATH)}/\w{_LINK_TAIL}",
+            re.compile(rf"\.{one_of(_DOMAINS_WITH_PATH)}/"),
+            (120, 4),
+            0.7,
+            _is_domain,
+        ),
+        Rule(
             "ipv4",
             "IP_ADDRESS",
             r"(?<![^\W_])(?<!\d\.)\d{1,3}(?:\.\d{1,3}){3}(?![^\W_]|\.\d)",
@@ -280,6 +291,15 @@ def rules(language: Language) -> list[Rule]:
             (110, 1),
             0.8,
             _is_nickname,
+        ),
+        Rule(
+            "quoted-author",
+            "USERNAME",
+            r"(?m)^[> ]{0,8}(?P<value>[^\W_][\w.-]{2,30}+) wrote(?::| on [A-Z\d])",
+            words("wrote"),
+            (42, 6),
+            0.6,
+            lambda text, match: not load_lexicon()[match["value"]].casing,
         ),
         Rule(
             "handle",

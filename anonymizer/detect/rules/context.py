@@ -18,6 +18,8 @@ _CODE_SYSTEM = re.compile(
 )
 # A DOI goes by its shape, since the same letters stand for the date of an injury.
 _DOI = re.compile(r"10\.\d{4,5}/")
+# A file has lines, and so has a telephone.
+_LINE, _LONGEST_LINE_NUMBER = Cue(r"\b(?:line|ligne|l[ií]nea|linha)[ :]{1,3}"), 8
 # Record numbers can start with the same letters, so this must not overrule a cue such as "policy no.".
 PUBLIC_CODE = Cue(
     rf"(?:{_SHORT_CODES})[ :-]{{1,2}}[a-z]?\d{{1,5}}(?:-\d\d?)?(?![-/]?\d)|(?:{_LONG_CODES})[ :-]{{1,2}}[a-z]?\d"
@@ -46,7 +48,10 @@ def has_unit(text: Passage, end: int) -> bool:
 def is_quantity_at(text: Passage, start: int, end: int) -> bool:
     before = text.preceding(start, 24)
     is_classified = _CODE_SYSTEM.search(before) or _DOI.match(text.lower, start)
-    return has_unit(text, end) or _signs(text.language)[1].ends(before) or bool(is_classified)
+    is_counted = _signs(text.language)[1].ends(before) and not (
+        _LINE.ends(before) and sum(map(str.isdigit, text.text[start:end])) > _LONGEST_LINE_NUMBER
+    )
+    return has_unit(text, end) or is_counted or bool(is_classified)
 
 
 def is_quantity(text: Passage, match: re.Match[str]) -> bool:

@@ -116,7 +116,10 @@ ENGLISH = Language(
         r" ?(?:of|tabs?|tablets?|cups?|inch|scale|strength|pain|murmur|power|ns|dose|weeks|wks|ago)\b"
     ),
     before_law=Cue(r"(?:no\.?|law|act|decree|regulation|directive|\)) "),
-    before_age=Cue(r"\b(?:aged?|age of|age is|turned|turns|turning)[ :=\"]{1,4}", _AGE_WORDS),
+    before_age=Cue(
+        r"\b(?:aged?|age of|age is|turned|turns|turning)[ :=\"]{1,4}(?:(?:about|around|approx\w{0,7}\.?) )?",
+        _AGE_WORDS,
+    ),
     after_age=Cue(r"[ -]?(?:(?:years?|yrs?|y)\.?[ -]?(?:old|of age)|y/?o[mf]?\b|y\.o\b)", _AGE_WORDS),
     birthday=Cue("(?:th|st|nd|rd) birthday"),
     after_infant_age=Cue(r"[ -](?:month|week|day)s?[ -]old", "month months week weeks day days"),
