@@ -98,9 +98,9 @@ def with_true_edges(text: Text, finding: Finding, start: int, end: int) -> Findi
         end = rest.end()
     elif finding.label in NUMBERS:
         # Half of "5/7" or "12-3456" can be neither judged nor safely hidden.
-        if rest := _NUMBER_CONTINUES.match(source, end) or (
-            end - start == 1 and _SPELT_DIGITS.match(source, end)
-        ):
+        if rest := _NUMBER_CONTINUES.match(source, end):
+            end = rest.end()
+        if end - start == 1 and (rest := _SPELT_DIGITS.match(source, end)):
             end = rest.end()
         if source[start].isdigit() and (began := _NUMBER_BEGAN.search(source, max(0, start - 30), start)):
             start = began.start()
