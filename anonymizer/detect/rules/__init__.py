@@ -3,13 +3,25 @@
 from collections.abc import Callable
 from functools import cache
 
-from anonymizer.detect.rules import contacts, courts, dates, local, names, national, numbers, places, secrets
+from anonymizer.detect.rules import (
+    accounts,
+    contacts,
+    courts,
+    dates,
+    local,
+    names,
+    national,
+    numbers,
+    places,
+    secrets,
+)
 from anonymizer.detect.rules.rule import Rule
 from anonymizer.language import ENGLISH, Language
 
 Family = Callable[[Language], list[Rule]]
 GENERAL: tuple[Family, ...] = (
     contacts.rules,
+    accounts.rules,
     numbers.rules,
     courts.rules,
     national.rules,

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from anonymizer.detect.rules.contacts import SHARED_ACCOUNTS
+from anonymizer.detect.rules.accounts import SHARED_ACCOUNTS
 from anonymizer.formats.common.job import Job
 from anonymizer.formats.common.runs import Run, gap
 from anonymizer.formats.layers.pieces import STAND_IN, Passage, Piece

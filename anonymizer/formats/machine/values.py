@@ -6,7 +6,7 @@ from typing import Any
 
 from anonymizer.detect.hints import meaning_of_field, tidy_field_name
 from anonymizer.detect.ner.lexicon import load_lexicon
-from anonymizer.detect.rules.contacts import SHARED_ACCOUNTS
+from anonymizer.detect.rules.accounts import SHARED_ACCOUNTS
 from anonymizer.formats.common.context import label_for
 from anonymizer.formats.common.runs import Escape, Run, decoded_runs
 from anonymizer.formats.records import shapes

@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 from itertools import accumulate
 from typing import Any
 
-from anonymizer.detect.rules.contacts import SHARED_ACCOUNTS
+from anonymizer.detect.rules.accounts import SHARED_ACCOUNTS
 from anonymizer.formats.common.runs import Run, gap, text_of
 from anonymizer.formats.layers.pieces import Sealed
 from anonymizer.formats.machine.code import as_number, code_layer, in_comment
