@@ -16,7 +16,7 @@ _VERB_OF_SUBJECT = re.compile(
     r"(?:is|was|has|had|does|did|can|will|would|says|said|came|went|told|rang|took|gave|left|wants|\w{3,}ed)\b"
 )
 _ROLES = words("boss colleague friend guy lad landlord manager neighbor neighbour owner son temp tenant")
-_SURE = 0.95
+_LIKELY, _SURE = 0.8, 0.95
 _TYPE = re.compile(r"\b(?:fonts?|typefaces?|serif|sans|italics?|bold|\d+ ?(?:pt|px|point))\b")
 _SCHEMES = words("SWIFT SEPA BACS CHAPS ACH BIC UPI EFT Mastercard MasterCard Visa VISA Amex AMEX")
 _BY_SCHEME = Cue(r"\b(?:by|via|using|use|is|an?|the|accept|take|support|or) ")
@@ -87,6 +87,14 @@ FILTERS = (
         "",
         "«MRN», ‹Dob›",
         lambda text, found: text.text[found.start : found.end] in ("MRN", "DOB", "SSN", "NPI", "IBAN"),
+    ),
+    Filter(
+        "common-acronym",
+        "ORGANIZATION LOCATION USERNAME",
+        "the «SLA» and «VPN» of ‹ORL›",
+        lambda text, found: (
+            found.score < _LIKELY and text.text[found.start : found.end] in bundled_list("acronyms")
+        ),
     ),
     Filter(
         "duration-or-score",
