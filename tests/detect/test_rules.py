@@ -132,7 +132,8 @@ EVIDENCE = {
         "an ECLI:NL code",
     ],
     "court-citation": [
-        "«(2031) 71 EHRR 12», «[2031] Ch. 12», «[2031] 1 P & CR 12» and «[2031] UKSC\n4»",
+        "admitted (2031) 3 CT 12 hours apart",
+        "Voss v Orlane «(2031) 71 EHRR 12», «[2031] Ch. 12», «[2031] 1 P & CR 12» and «[2031] UKSC\n4»",
         "[2031] ISO 9001 and [2031] RFC 8446, by Voss (2031) 40 Years 12",
         "Voss v Orlane «[2031] EWCA Civ 412», «[2031] 2 All ER 90» and «[2030] A.C. 7».",
         "«[2031] Ch 44» at 50",
@@ -140,12 +141,16 @@ EVIDENCE = {
         "[2031] INFO 10:31:02 started",
     ],
     "court-citation-american": [
+        "R v Orlane, «2031 SCC 3»",
+        "Mar 2031 SCC 2 lesions excised; in 2030 TCC 3 cm",
         "«701 U. S., at 334»; «701 U. S.\n12»; «388 Ala. 298», 301 (2031); «701 US 460» (2031); «45 Cal. 4th 12»",
         "on 12 Jan. 2031, 4 Fig. 2 and 40 US 500 stores",
         "«912 F.3d 4410», 4412; «88 F. Supp. 2d 901»; «701 U.S. 12»; «45 N.E.2d 310»; «2031 ONCA 77»",
         "at 4 P. 12 and in 2031 USD 400, from 10 A. 5 more; in 2031 U.S. 500 firms; mars 2031 FC 80",
     ],
     "court-docket-european": [
+        "Case «T-79/31» was joined",
+        "bulge at T-11/12 and T-10/11, T-101/99 overnight, 10 U 120/80, day 2 Ca 10/12",
         "Az. «1 BvR 9873/31», «VI ZR 410/31», «7 U 199/31» and Case «C-931/31».",
         "2 RR 120/80, 10 U 12/24 and C-5/16, at T-12/2031",
     ],

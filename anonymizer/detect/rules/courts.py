@@ -3,8 +3,9 @@
 import re
 
 from anonymizer.detect.rules.rule import NUMBER_END, NUMBER_START, Rule
+from anonymizer.detect.text import Text
 from anonymizer.language import Language
-from anonymizer.language.cues import one_of, words
+from anonymizer.language.cues import Cue, one_of, words
 
 _YEAR = r"(?:1[89]|20)\d\d"
 _END = r"(?![\w:/]|[.-]\d\d?[.-]\d|\.\d)"
@@ -24,6 +25,17 @@ _CANADIAN = r"SCC|FCA|TCC|(?:AB|BC|MB|NB|NL|NS|NT|NU|ON|PE|QC|SK|YK)(?:CA|SC|CS|
 # Official reports.
 _NORDIC = words("NJA RH RÅ HFD Rt UfR KKO KHO")
 _GERMAN, _SWISS = words("BVerfGE BVerwGE BGHZ BGHSt RGZ RGSt BAGE BSGE BFHE"), words("BGE ATF DTF")
+# These are also vertebrae, carcinomas, calcium, units and scans, as in "T-11/12" and "2020 SCC 3 cm".
+_ALSO_CLINICAL = Cue(r"\AT-|\AC-\d\d/|\s(?:SCC|TCC|FCA|Ca|Sa|[OU])\s|\A\(")
+_OF_LAW = Cue(
+    r"\sv\.?\s|\b(?:courts?|judge?ments?|paras?|cit(?:ation|ed|ing)|canlii|in re|arrêt)\b"
+    r"|\b(?:az|aktenzeichen|urteil|beschluss)\b|gericht|\b(?:cases?|affaires?|rs\.) [ct]-"
+)
+
+
+def _is_citation(text: Text, match: re.Match[str]) -> bool:
+    near = text.lower[max(0, match.start() - 100) : match.end() + 60]
+    return not _ALSO_CLINICAL.regex.search(match[0]) or bool(_OF_LAW.regex.search(near))
 
 
 def _wrapping(pattern: str) -> str:
@@ -51,6 +63,7 @@ def rules(language: Language) -> list[Rule]:
             re.compile(r"\d/\d\d\b"),
             (18, 2),
             0.7,
+            _is_citation,
         ),
         Rule(
             "court-ecli",
@@ -68,6 +81,7 @@ def rules(language: Language) -> list[Rule]:
             re.compile(r"\d\d\d\d[\])]\s"),
             (1, 48),
             0.8,
+            _is_citation,
         ),
         Rule(
             "court-citation-american",
@@ -81,6 +95,7 @@ def rules(language: Language) -> list[Rule]:
             re.compile(r"\d\s(?:[a-z]{1,5}\.|[a-z]{2,6}\s\d)"),
             (3, 70),
             0.8,
+            _is_citation,
         ),
         Rule(
             "court-citation-continental",
