@@ -41,6 +41,7 @@ CASES = {
     "lost spaces": "Please thankMrs«Okonjo» for the flowers.",
     "a name that an email repeats": "Advice for a 55-year-old, «Susan Darrow» (Email: «susan.darrow@example.com»)?",
     "initials that abbreviate something": "Seen by «MC» this morning. Checked by: «DP»",
+    "vertebrae": "MRI: disc bulge at T-11/12 and T-10/11, stenosis at C-5/6.",
     "next field": "Patient: «Hana Sato»\nDiagnosis: Asthma",
     "our own tags": "[PERSON_1] saw Dr. [PERSON_2] at [ORGANIZATION_1] on [DATE_TIME_1], MRN [MEDICAL_RECORD_1].",
 }

@@ -111,6 +111,7 @@ ENGLISH = Language(
     ),
     before_fraction=Cue(
         r"\b(?:apgars?|grade|score[ds]?|strength|pain|power|attempt|retry|step|page|cycle)[ :(]{1,3}"
+        r"|\b[ctl]-"  # Two vertebrae.
     ),
     after_fraction=Cue(
         r" ?(?:of|tabs?|tablets?|cups?|inch|scale|strength|pain|murmur|power|ns|dose|weeks|wks|ago)\b"
